@@ -1,0 +1,1 @@
+"""The course around the library: workspace, exercises, slides and assignments."""

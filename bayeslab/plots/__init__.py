@@ -1,0 +1,1 @@
+"""Drawing on a given matplotlib Axes, for results and explorers alike."""
