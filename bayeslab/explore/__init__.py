@@ -1,0 +1,12 @@
+"""Pictures that follow sliders. Each function returns an Explorer; end a cell with it.
+
+>>> import bayeslab as bl
+>>> bl.explore.gamma().set(shape=2)
+Explorer(shape=2, rate=2, lower=1.5, upper=2.5)
+"""
+
+from bayeslab.explore.base import Explorer
+from bayeslab.explore.controls import slider
+from bayeslab.explore.distributions import distribution, gamma
+
+__all__ = ["Explorer", "distribution", "gamma", "slider"]

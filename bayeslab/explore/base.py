@@ -1,0 +1,244 @@
+"""The Explorer: controls → numbers → picture."""
+
+import asyncio
+import base64
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import ipywidgets as widgets
+from matplotlib.figure import Figure
+from PIL import Image
+
+from bayeslab.explore import lifetime, page
+from bayeslab.explore.controls import Button, Choices, check, choices, written
+from bayeslab.explore.picture import DENSITY, Draw, Picture, Values, as_jpeg, as_png
+from bayeslab.messages import look_up
+
+QUIET = 0.003  # seconds with no message from the browser, after which none is taken to be waiting
+PATIENCE = 0.1  # however many messages are waiting, draw after this long
+
+
+@dataclass(frozen=True)
+class Frame:
+    """All that an explorer shows for one position of its controls. The text is plain text."""
+
+    image: Image.Image
+    readouts: dict[str, str]
+    note: str
+    values: Values
+
+    @property
+    def text(self) -> str:
+        numbers = "  ·  ".join(f"{label}: {text}" for label, text in self.readouts.items())
+        return f"{numbers}\n{self.note}".strip()
+
+
+class Explorer(widgets.Box):
+    """A picture that follows its controls.
+
+    `compute(**settings)` turns the controls' values into a dictionary of numbers. `draw(figure)`
+    draws what stays still and returns `move(values)`, which updates the other artists and returns
+    them. `readouts(values)` gives the numbers under the picture, by label, and a value called
+    "note" is shown as a sentence. Each of `buttons` turns the values into new settings. `play`
+    names a whole-number slider that gets a play button.
+
+    >>> from bayeslab.explore import slider
+    >>> def draw(figure):
+    ...     (line,) = figure.add_subplot(ylim=(-4, 4)).plot([0, 2], [0, 0])
+    ...     def move(values):
+    ...         line.set_ydata([0, values["end"]])
+    ...         return [line]
+    ...     return move
+    >>> controls = {"slope": slider("slope", -2, 2, 1)}
+    >>> explorer = Explorer(lambda slope: {"end": 2 * slope}, draw, controls)
+    >>> explorer.set(slope=1.5).values
+    {'slope': 1.5, 'end': 3.0}
+    """
+
+    def __init__(
+        self,
+        compute: Callable[..., Values],
+        draw: Draw,
+        controls: Mapping[str, widgets.ValueWidget],
+        *,
+        readouts: Callable[[Values], Mapping[str, object]] = lambda values: {},
+        buttons: Mapping[str, Callable[[Values], Values]] | None = None,
+        play: str | None = None,
+        height: int = 320,
+    ) -> None:
+        self.controls = dict(controls)
+        self.featured = tuple(controls)
+        self.values: Values = {}
+        self._links: list[widgets.Widget] = []
+        self._compute, self._draw, self._readouts = compute, draw, readouts
+        self._picture = Picture(draw, (680, height))
+        self._start = self.settings
+        self._lock = threading.RLock()  # JupyterLab sends a slider's moves to a thread of their own
+        self._timer: asyncio.TimerHandle | None = None
+        self._waiting_since = 0.0
+        self._setting = self._shown = False
+
+        actions = {**(buttons or {}), "Reset": lambda values: self._start}
+        self.buttons = {
+            label: Button(label, partial(self._press, action)) for label, action in actions.items()
+        }
+        footer = list(self.buttons.values())
+        if play is not None:
+            track = look_up(self.controls, play, "control")
+            player = widgets.Play(track.value, min=track.min, max=track.max, interval=120)
+            player.show_repeat = False
+            self._links.append(widgets.jslink((track, "value"), (player, "value")))
+            footer.insert(0, player)
+        self.image = widgets.Image(format="jpeg")
+        self._numbers, self._message = widgets.HTML(), widgets.HTML()
+        footer.append(self._message)
+        super().__init__(page.arrange(self.image, self._numbers, self.controls.values(), footer))
+        self.add_class("bl-explorer")
+        for name, control in self.controls.items():
+            control.description = control.description or name
+            control.observe(self._moved, "value")
+        lifetime.keep(self, shown=False)
+        self._refresh()
+
+    @property
+    def figure(self) -> Figure:
+        """The matplotlib figure, as it is on show."""
+        return self._picture.figure
+
+    @property
+    def settings(self) -> Values:
+        """The value of each control."""
+        return {name: control.value for name, control in self.controls.items()}
+
+    def set(self, settings: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
+        """Move controls by name, and draw once. Returns the explorer, so a cell can end with it."""
+        with self._lock:
+            changes = self._checked({**(settings or {}), **more})
+            self._setting = True
+            try:
+                for name, value in changes.items():
+                    self.controls[name].value = value
+            finally:
+                self._setting = False
+            self._refresh()
+        return self
+
+    def reset(self) -> Self:
+        """Put the controls back where they were when the explorer was first shown."""
+        return self.set(self._start)
+
+    def feature(self, *names: str) -> Self:
+        """Name the controls that matter most, best first: exported slides keep these alive."""
+        for name in names:
+            look_up(self.controls, name, "control")
+        self.featured = names
+        return self
+
+    def choices(self, most: int = 21) -> dict[str, Choices]:
+        """The label and positions of each control on show; at most `most` for a slider."""
+        shown = {name: c for name, c in self.controls.items() if c.layout.display != "none"}
+        return {name: choices(control, most) for name, control in shown.items()}
+
+    def frame(self, settings: Mapping[str, Any] | None = None, /, **more: Any) -> Frame:
+        """What would be on show with these settings. The controls stay where they are."""
+        with self._lock:
+            changes = self._checked({**(settings or {}), **more})
+            try:
+                made = self._frame(self._evaluate({**self.settings, **changes}))
+                return Frame(made.image.convert("RGB"), made.readouts, made.note, made.values)
+            finally:
+                self._picture.move(self.values)
+
+    def _checked(self, changes: Values) -> Values:
+        for name, value in changes.items():
+            check(name, look_up(self.controls, name, "control"), value)
+        return {
+            name: int(value) if isinstance(self.controls[name], widgets.IntSlider) else value
+            for name, value in changes.items()
+        }
+
+    def _evaluate(self, settings: Values) -> Values:
+        return {**settings, **self._compute(**settings)}
+
+    def _frame(self, values: Values) -> Frame:
+        readouts = {str(label): written(each) for label, each in self._readouts(values).items()}
+        return Frame(self._picture.render(values), readouts, values.get("note", ""), values)
+
+    def _refresh(self) -> None:
+        with self._lock:
+            if self._timer is not None:
+                self._timer.cancel()
+                self._timer = None
+            try:
+                frame = self._frame(self._evaluate(self.settings))
+            except Exception as error:
+                self._fail(error)
+                raise
+            self.values = frame.values
+            self.image.value = as_jpeg(frame.image)
+            self._numbers.value = page.tiles(frame.readouts)
+            self._message.value = page.message(frame.note, "note")
+            self.remove_class("bl-failed")
+
+    def _fail(self, error: Exception) -> None:
+        self._message.value = page.message(f"{type(error).__name__}: {error}", "error")
+        self.add_class("bl-failed")  # fades the picture, which no longer matches the controls
+
+    def _press(self, action: Callable[[Values], Values]) -> None:
+        try:
+            self.set(action({**self.values, **self.settings}))
+        except Exception as error:
+            self._fail(error)
+            raise
+
+    def _moved(self, change: Any) -> None:
+        """Draw at once after a change from Python, and after the last in a queue from a browser."""
+        with self._lock:
+            if self._setting:
+                return
+            try:
+                loop = asyncio.get_running_loop() if change.owner._property_lock else None
+            except RuntimeError:  # not in a kernel
+                loop = None
+            if self._timer is None:
+                self._waiting_since = time.monotonic()
+            if loop is None or time.monotonic() - self._waiting_since > PATIENCE:
+                self._refresh()
+                return
+            if self._timer is not None:
+                self._timer.cancel()
+            self._timer = loop.call_later(QUIET, self._refresh)
+
+    def close(self) -> None:
+        """Take the explorer off the page and free its widgets. Showing it again reopens it."""
+        lifetime.forget(self)
+        if self.comm is not None:
+            self._picture.release()
+            for part in [*self._links, *lifetime.parts(self)]:
+                part.close()
+            super().close()
+            del self._repr_mimebundle_  # ipywidgets has just hidden the method
+
+    def __repr__(self) -> str:
+        shown = [name for name in self.controls if self.controls[name].layout.display != "none"]
+        settings = ", ".join(f"{name}={written(self.controls[name].value)}" for name in shown)
+        return f"Explorer({settings})"
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The live widget, and a picture for readers who have no kernel."""
+        for part in [*lifetime.parts(self), *self._links, self]:
+            part.open()
+        if not self._shown:
+            self._shown, self._start = True, self.settings
+        lifetime.keep(self, shown=True)
+        with self._lock:
+            frame = self._frame(self.values)
+            where = [f"{c.label} = {c.texts[c.index]}" for c in self.choices().values()]
+            png = as_png(frame.image, f"{',  '.join(where)}\n{frame.text}")
+        data = {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
+        data["image/png"] = base64.b64encode(png).decode("ascii")
+        return data, {"image/png": {"width": frame.image.width // DENSITY}}

@@ -1,0 +1,150 @@
+"""Making controls, and reading what they can be set to."""
+
+import html
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from bayeslab.messages import listing
+
+
+def slider(
+    label: str,
+    low: float,
+    high: float,
+    value: float,
+    step: float | None = None,
+    *,
+    log: bool = False,
+    colour: str | None = None,
+) -> widgets.ValueWidget:
+    """A labelled slider. A `step` that is an int gives whole numbers; with `log` it is in decades.
+
+    >>> slider("rate", 0.1, 10, 1, log=True).value, slider("trials", 1, 20, 8, step=1).value
+    (1.0, 8)
+    """
+    if not (low <= value <= high and low < high) or (log and low <= 0):
+        raise ValueError(
+            f"The slider {label!r} needs low ≤ value ≤ high, all above zero on a log scale, "
+            f"but has low={low}, value={value} and high={high}."
+        )
+    look = {**labelled(label), "style": {"handle_color": colour}}
+    if log:
+        ends = {"min": math.log10(low), "max": math.log10(high), "step": step or 0.05}
+        return widgets.FloatLogSlider(value=value, readout_format=".3g", **ends, **look)
+    if isinstance(step, int):
+        return widgets.IntSlider(value=value, min=low, max=high, step=step, **look)
+    step = step or round_step((high - low) / 100)
+    largest = max(abs(low), abs(high))
+    if step >= 1e-5 and largest < 1e7:
+        style = f".{max(0, -math.floor(math.log10(step)))}f"
+    else:
+        style = f".{math.ceil(math.log10(largest / step))}g"
+    ends = {"min": low, "max": high, "step": step}
+    return widgets.FloatSlider(value=value, readout_format=style, **ends, **look)
+
+
+def labelled(label: str) -> dict[str, Any]:
+    """The arguments that give a widget this label, as text: `$a$` is not read as mathematics."""
+    if "$" not in label:
+        return {"description": label, "tooltip": label}
+    safe = html.escape(label).replace("$", "<span>$</span>")
+    return {"description": safe, "description_allow_html": True, "tooltip": label}
+
+
+def round_step(rough: float) -> float:
+    """The largest of 1, 2 or 5 times a power of ten that is no more than `rough`.
+
+    >>> round_step(0.034)
+    0.02
+    """
+    power = 10.0 ** math.floor(math.log10(rough))
+    return max(each for each in (1, 2, 5) if each * power <= rough * (1 + 1e-9)) * power
+
+
+def ends(control: widgets.ValueWidget) -> tuple[float, float]:
+    """The least and greatest value of a slider."""
+    if isinstance(control, widgets.FloatLogSlider):
+        return control.base**control.min, control.base**control.max
+    return control.min, control.max
+
+
+def check(name: str, control: widgets.ValueWidget, value: Any) -> None:
+    """Refuse a value that the control cannot take; the widget would quietly change it."""
+    if hasattr(control, "options"):
+        if value not in control._options_values:
+            valid = listing(control._options_values, most=12)
+            raise ValueError(f"{name} cannot be {value!r}. The choices are {valid}.")
+    elif hasattr(control, "min") and isinstance(control.value, Real):
+        low, high = ends(control)
+        whole = isinstance(control.value, int)
+        inside = isinstance(value, Real) and (
+            low <= value <= high or math.isclose(value, low) or math.isclose(value, high)
+        )
+        if not inside or (whole and value != int(value)):
+            kind = "whole number" if whole else "number"
+            raise ValueError(f"{name} must be a {kind} from {low:g} to {high:g}, not {value!r}.")
+
+
+def written(value: Any) -> str:
+    """A control's value as it is shown."""
+    return f"{value + 0.0:.4g}" if isinstance(value, float) else str(value)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What a control can be set to: `values[index]` is its value now, shown as `texts[index]`."""
+
+    label: str
+    kind: str  # "slider" or "menu"
+    values: list[Any]
+    texts: list[str]
+    index: int
+
+
+def choices(control: widgets.ValueWidget, most: int) -> Choices:
+    """A control's positions; of a slider's, at most `most`, evenly spread, with the present one."""
+    label, now = control.description, control.value
+    if control.description_allow_html:
+        label = html.unescape(re.sub("<[^>]*>", "", label))
+    if hasattr(control, "options"):
+        values, texts = list(control._options_values), list(control._options_labels)
+        if not isinstance(control, widgets.SelectionSlider):
+            return Choices(label, "menu", values, texts, control.index)
+    elif isinstance(now, bool):
+        return Choices(label, "menu", [False, True], ["no", "yes"], int(now))
+    elif hasattr(control, "min") and isinstance(now, Real):
+        count = round((control.max - control.min) / control.step) + 1
+        steps = np.unique(np.linspace(0, count - 1, min(count, 2001)).round())
+        grid = np.minimum(control.min + control.step * steps, control.max)
+        if isinstance(control, widgets.FloatLogSlider):
+            grid = control.base**grid
+        else:
+            grid[np.abs(grid) < 1e-9 * control.step] = 0
+        values = [type(control.value)(each) for each in grid]
+        values[int(np.abs(grid - now).argmin())] = now
+        texts = [written(each) for each in values]
+    else:
+        return Choices(label, "menu", [now], [written(now)], 0)
+    here = values.index(now)
+    keep = np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))
+    index = int(np.abs(keep - here).argmin())
+    keep[index] = here
+    return Choices(label, "slider", [values[i] for i in keep], [texts[i] for i in keep], index)
+
+
+class Button(widgets.Button):
+    """A button whose errors are raised: `on_click` would swallow them."""
+
+    def __init__(self, label: str, action: Callable[[], object]) -> None:
+        super().__init__(description=label, tooltip=label)
+        self._action = action
+
+    def click(self) -> None:
+        self._action()

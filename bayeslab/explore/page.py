@@ -1,0 +1,61 @@
+"""How an explorer is laid out: controls beside the picture if there is room, or else below it."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
+
+import ipywidgets as widgets
+
+CSS = """<style>
+.bl-explorer { flex-flow: row wrap; gap: 4px 20px; align-items: center; max-width: 1120px; }
+.bl-explorer .bl-view { flex: 0 1 auto; min-width: 0; max-width: 100%; overflow: hidden; }
+.bl-explorer .bl-picture { width: 100%; margin: 0; border-radius: 6px; background: white; }
+.bl-explorer .bl-panel { flex: 1 1 310px; min-width: 0; max-width: 680px; overflow: visible; }
+.bl-explorer .bl-controls { display: grid; gap: 0 14px; overflow: visible;
+  grid-template-columns: repeat(auto-fill, minmax(min(300px, 100%), 1fr)); }
+.bl-explorer .bl-controls > * { width: auto; margin: 1px 0; }
+.bl-explorer .bl-controls .widget-label { width: 124px; flex: none; margin-right: 4px; }
+.bl-explorer .bl-controls .widget-readout { min-width: 62px; max-width: 62px; margin-left: 0;
+  font-variant-numeric: tabular-nums; }
+.bl-explorer .noUi-handle:focus-visible { outline: 2px solid var(--jp-brand-color1, #0072B2); }
+.bl-explorer .bl-buttons { flex-flow: row wrap; gap: 4px 6px; margin-top: 4px; }
+.bl-explorer .bl-buttons > * { width: auto; margin: 0; }
+.bl-explorer .bl-buttons > button { padding: 0 14px; border-radius: 4px; }
+.bl-explorer .bl-buttons > .widget-html { flex: 1 1 280px; align-self: center; }
+.bl-readouts { display: flex; justify-content: center; gap: 26px; height: 42px; padding-top: 4px;
+  color: var(--jp-ui-font-color1, #222); line-height: 1.35; white-space: nowrap; }
+.bl-readouts div, .bl-readouts small { overflow: hidden; text-overflow: ellipsis; }
+.bl-readouts div { text-align: center; min-width: 64px; }
+.bl-readouts small { display: block; font-size: 12px; opacity: 0.8; }
+.bl-readouts b { font-size: 16px; font-variant-numeric: tabular-nums; }
+.bl-note, .bl-error { line-height: 1.35; font-size: 12px; color: var(--jp-ui-font-color1, #222); }
+.bl-error { border-left: 4px solid #D55E00; padding-left: 8px; white-space: pre-wrap; }
+.bl-explorer.bl-failed .bl-view { opacity: 0.25; }
+</style>"""
+
+
+def arrange(
+    image: widgets.Image,
+    readouts: widgets.HTML,
+    controls: Iterable[widgets.Widget],
+    footer: Iterable[widgets.Widget],
+) -> list[widgets.Widget]:
+    """The children of an explorer."""
+    view = widgets.VBox([image.add_class("bl-picture"), readouts], layout={"width": "680px"})
+    grid = widgets.Box(list(controls)).add_class("bl-controls")
+    panel = widgets.VBox([grid, widgets.Box(list(footer)).add_class("bl-buttons")])
+    style = widgets.HTML(CSS, layout={"display": "none"})
+    return [style, view.add_class("bl-view"), panel.add_class("bl-panel")]
+
+
+def tiles(readouts: Mapping[str, str]) -> str:
+    """The numbers under the picture. Their height is fixed, so no slider moves under the hand."""
+    cells = "".join(
+        f'<div title="{escape(label)}"><small>{escape(label)}</small><b>{escape(text)}</b></div>'
+        for label, text in readouts.items()
+    )
+    return f'<div class="bl-readouts">{cells}</div>' if cells else ""
+
+
+def message(text: str, kind: str) -> str:
+    """A note or an error."""
+    return f'<div class="bl-{kind}" role="status">{escape(text)}</div>' if text else ""
