@@ -1,0 +1,59 @@
+"""How near is near enough: rounding, arithmetic and Monte Carlo error."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+RELATIVE = 1e-3  # what different methods, and working kept to four figures, agree to
+RUNS = 16  # seeds from which a random answer's Monte Carlo error is measured
+# Eight standard errors of the solution's method are four of a method with a quarter of its draws.
+STANDARD_ERRORS = 8
+UNSEEN = 0.003  # the rule of three: an event that 1,000 draws can miss altogether
+
+
+def margins(runs: Sequence[Any], relative: float) -> dict[str, list[float]]:
+    """The centre of each number in an answer, and how far from it a right answer can fall.
+
+    >>> margins([[200.0]], relative=0.01)
+    {'centre': [200.0], 'margin': [2.0]}
+    """
+    values = np.array(runs, dtype=float).reshape(len(runs), -1)
+    centre = values.mean(axis=0)
+    finite = np.where(np.isfinite(values), values, 0)
+    margin = relative * np.abs(finite.mean(axis=0))
+    margin[margin < 1e-15] = 1e-9  # zero, but for floating-point error
+    if len(runs) > 1:
+        margin = np.maximum(margin, STANDARD_ERRORS * finite.std(axis=0, ddof=1))
+        # Runs that all agree hide a small chance, or a count that could be one more or less.
+        step = UNSEEN if np.isin(values, (0, 1)).all() else 1
+        margin = np.where((values % 1 == 0).all(axis=0), np.maximum(margin, step), margin)
+    return {"centre": centre.tolist(), "margin": margin.tolist()}
+
+
+def rounding(value: float, truth: float) -> float:
+    """Half a unit in the last digit typed, if two figures are kept (three from 100 up).
+
+    >>> rounding(7.05, truth=7.046), rounding(7, truth=7.046), rounding(270, truth=272.2)
+    (0.005, 0.05, 0.5)
+    """
+    if truth == 0 or not np.isfinite([value, truth]).all():
+        return 0.0
+    fewest = (1 if abs(truth) < 100 else 2) - int(np.floor(np.log10(abs(truth))))
+    for decimals in range(fewest, fewest + 6):
+        if round(value, decimals) == value:
+            return 0.5 * 10.0**-decimals
+    return 0.0
+
+
+def near(values: Any, reference: dict[str, Any], rounded: bool = True) -> NDArray[np.bool_]:
+    """Which of the values are near enough to the reference made by `margins`."""
+    given = np.array(values, dtype=float).ravel()
+    centre, margin = (np.array(reference[key], dtype=float) for key in ("centre", "margin"))
+    if given.shape != centre.shape:
+        return np.zeros(centre.shape, dtype=bool)
+    if rounded:
+        margin += [rounding(a, b) for a, b in zip(given.tolist(), centre.tolist(), strict=True)]
+    with np.errstate(all="ignore"):
+        return (given == centre) | (np.abs(given - centre) <= margin * (1 + 1e-9))
