@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from bayeslab.explore import lifetime, page
-from bayeslab.explore.controls import Button, Choices, check, choices, written
+from bayeslab.explore.controls import Button, Choices, Notches, check, choices, written
 from bayeslab.explore.picture import DENSITY, Draw, Picture, Values, as_jpeg, as_png
 from bayeslab.messages import look_up
 
@@ -100,6 +100,8 @@ class Explorer(widgets.Box):
         self.add_class("bl-explorer")
         for name, control in self.controls.items():
             control.description = control.description or name
+            if isinstance(control, widgets.FloatSlider | widgets.FloatLogSlider):
+                Notches(control)
             control.observe(self._moved, "value")
         lifetime.keep(self, shown=False)
         self._refresh()
@@ -121,7 +123,8 @@ class Explorer(widgets.Box):
             self._setting = True
             try:
                 for name, value in changes.items():
-                    self.controls[name].value = value
+                    with self.controls[name].hold_sync():  # the value and its steps, together
+                        self.controls[name].value = value
             finally:
                 self._setting = False
             self._refresh()

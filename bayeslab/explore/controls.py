@@ -1,8 +1,6 @@
 """Making controls, and reading what they can be set to."""
 
-import html
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
@@ -12,6 +10,7 @@ import ipywidgets as widgets
 import numpy as np
 
 from bayeslab.messages import listing
+from bayeslab.plots.style import GUIDE, plain
 
 
 def slider(
@@ -22,7 +21,7 @@ def slider(
     step: float | None = None,
     *,
     log: bool = False,
-    colour: str | None = None,
+    colour: str = GUIDE,
 ) -> widgets.ValueWidget:
     """A labelled slider. A `step` that is an int gives whole numbers; with `log` it is in decades.
 
@@ -34,7 +33,7 @@ def slider(
             f"The slider {label!r} needs low ≤ value ≤ high, all above zero on a log scale, "
             f"but has low={low}, value={value} and high={high}."
         )
-    look = {**labelled(label), "style": {"handle_color": colour}}
+    look = {"description": plain(label), "tooltip": label, "style": {"handle_color": colour}}
     if log:
         ends = {"min": math.log10(low), "max": math.log10(high), "step": step or 0.05}
         return widgets.FloatLogSlider(value=value, readout_format=".3g", **ends, **look)
@@ -48,14 +47,6 @@ def slider(
         style = f".{math.ceil(math.log10(largest / step))}g"
     ends = {"min": low, "max": high, "step": step}
     return widgets.FloatSlider(value=value, readout_format=style, **ends, **look)
-
-
-def labelled(label: str) -> dict[str, Any]:
-    """The arguments that give a widget this label, as text: `$a$` is not read as mathematics."""
-    if "$" not in label:
-        return {"description": label, "tooltip": label}
-    safe = html.escape(label).replace("$", "<span>$</span>")
-    return {"description": safe, "description_allow_html": True, "tooltip": label}
 
 
 def round_step(rough: float) -> float:
@@ -92,6 +83,30 @@ def check(name: str, control: widgets.ValueWidget, value: Any) -> None:
             raise ValueError(f"{name} must be a {kind} from {low:g} to {high:g}, not {value!r}.")
 
 
+class Notches:
+    """A slider's steps. The browser moves a value that lies between two of them to the nearer,
+    so the steps are stretched a little to pass through any value that is set from Python."""
+
+    def __init__(self, control: widgets.FloatSlider | widgets.FloatLogSlider) -> None:
+        self.control, self.step, self.style = control, control.step, control.readout_format
+        control.observe(self.fit, "value")
+        self.fit()
+
+    def fit(self, change: object = None) -> None:
+        control = self.control
+        if control._property_lock:  # the browser's own move
+            return
+        log = isinstance(control, widgets.FloatLogSlider)
+        position = math.log(control.value, control.base) if log else control.value
+        steps = (position - control.min) / self.step
+        if abs(steps - round(steps)) < 1e-6 or math.isclose(position, control.max):
+            control.step, control.readout_format = self.step, self.style
+        else:
+            control.step = self.step * steps / max(1, round(steps))
+            if self.style.endswith("f") and self.style[1:-1].isdigit():
+                control.readout_format = f".{int(self.style[1:-1]) + 1}f"
+
+
 def written(value: Any) -> str:
     """A control's value as it is shown."""
     return f"{value + 0.0:.4g}" if isinstance(value, float) else str(value)
@@ -110,9 +125,7 @@ class Choices:
 
 def choices(control: widgets.ValueWidget, most: int) -> Choices:
     """A control's positions; of a slider's, at most `most`, evenly spread, with the present one."""
-    label, now = control.description, control.value
-    if control.description_allow_html:
-        label = html.unescape(re.sub("<[^>]*>", "", label))
+    label, now = control.description.replace(r"\$", "$"), control.value
     if hasattr(control, "options"):
         values, texts = list(control._options_values), list(control._options_labels)
         if not isinstance(control, widgets.SelectionSlider):

@@ -45,7 +45,7 @@ SHAPES = {
         lambda trials, probability: (trials, probability),
         {"probability": ("probability q", 0, 1, 0.5, 0.01), "trials": ("trials N", 1, 20, 8, 1)},
         window=(0, 20),
-        top=1.02,
+        top=0.62,
         interval=(3, 5),
     ),
     "poisson": Shape(
@@ -67,9 +67,9 @@ SHAPES = {
     "normal": Shape(
         stats.norm,
         lambda mean, sd: (mean, sd),
-        {"mean": ("mean μ", -4, 4, 0, 0.1), "sd": ("sd σ", 0.3, 3, 1, 0.05)},
+        {"mean": ("mean μ", -4, 4, 0, 0.1), "sd": ("sd σ", 0.4, 3, 1, 0.05)},
         window=(-6, 6),
-        top=1.36,
+        top=1.02,
         interval=(0.5, 1.5),
     ),
     "gamma": Shape(
@@ -77,7 +77,7 @@ SHAPES = {
         lambda shape, rate: (shape, 0, 1 / rate),
         {"shape": ("shape s", 0.5, 10, 3, 0.1), "rate": ("rate r", 0.5, 5, 2, 0.1)},
         window=(0, 8),
-        top=1.5,
+        top=1.25,
         interval=(1.5, 2.5),
     ),
 }
@@ -152,6 +152,7 @@ def _draw(shape: Shape, figure: Figure) -> Move:
     (curve,) = ax.plot([], [], color=DATA)
     (box,) = ax.plot([], [], color=DATA, lw=1.2, ls="--", label="height × width")
     (mean,) = ax.plot([], [], "^", color=DATA, ms=8, mec="white", label="mean", zorder=4)
+    cut = ax.text(0, 0.97 * shape.top, "", va="top", zorder=4)  # the height of a bar that is cut
     key(figure, [shaded, box, mean])
 
     def move(values: Values) -> list[Artist]:
@@ -165,7 +166,9 @@ def _draw(shape: Shape, figure: Figure) -> Move:
             corners = [y[:, None] + [-0.44, -0.44, 0.44, 0.44], density[:, None] * [0, 1, 1, 0]]
             bars.set_verts(list(np.stack(corners, axis=-1)))
             bars.set_facecolor([(ACCENT, 0.6) if each else (GUIDE, 0.5) for each in inside])
-            return [bars, box, mean]
+            cut.set_x(min(y[density.argmax()] + 0.6, y[-1] - 2.4))
+            cut.set_text(f"↑ {density.max():.2f}" if density.max() > shape.top else "")
+            return [bars, box, mean, cut]
         curve.set_data(y, density)
         rest.between(y, 0, density)
         shaded.between(y[inside], 0, density[inside])

@@ -8,7 +8,8 @@ import ipywidgets as widgets
 CSS = """<style>
 .bl-explorer { flex-flow: row wrap; gap: 4px 20px; align-items: center; max-width: 1120px; }
 .bl-explorer .bl-view { flex: 0 1 auto; min-width: 0; max-width: 100%; overflow: hidden; }
-.bl-explorer .bl-picture { width: 100%; margin: 0; border-radius: 6px; background: white; }
+.bl-explorer .bl-picture { width: 100%; margin: 0; padding: 4px 0; border-radius: 6px;
+  background: white; }
 .bl-explorer .bl-panel { flex: 1 1 310px; min-width: 0; max-width: 680px; overflow: visible; }
 .bl-explorer .bl-controls { display: grid; gap: 0 14px; overflow: visible;
   grid-template-columns: repeat(auto-fill, minmax(min(300px, 100%), 1fr)); }
@@ -21,10 +22,10 @@ CSS = """<style>
 .bl-explorer .bl-buttons > * { width: auto; margin: 0; }
 .bl-explorer .bl-buttons > button { padding: 0 14px; border-radius: 4px; }
 .bl-explorer .bl-buttons > .widget-html { flex: 1 1 280px; align-self: center; }
-.bl-readouts { display: flex; justify-content: center; gap: 26px; height: 42px; padding-top: 4px;
+.bl-readouts { display: flex; gap: 8px; height: 42px; padding-top: 4px;
   color: var(--jp-ui-font-color1, #222); line-height: 1.35; white-space: nowrap; }
 .bl-readouts div, .bl-readouts small { overflow: hidden; text-overflow: ellipsis; }
-.bl-readouts div { text-align: center; min-width: 64px; }
+.bl-readouts div { text-align: center; flex: 1 1 0; }
 .bl-readouts small { display: block; font-size: 12px; opacity: 0.8; }
 .bl-readouts b { font-size: 16px; font-variant-numeric: tabular-nums; }
 .bl-note, .bl-error { line-height: 1.35; font-size: 12px; color: var(--jp-ui-font-color1, #222); }
