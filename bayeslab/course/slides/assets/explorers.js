@@ -1,0 +1,64 @@
+// Explorers: recorded frames behind plain controls or, with a kernel, the real widget.
+
+function caption({ readouts, note }) {
+  const tile = ([label, text]) => make("div", "", make("small", "", label), make("b", "", text));
+  return make("div", "", make("div", "readouts", ...readouts.map(tile)), note ? make("div", "note", note) : "");
+}
+
+// One control as a labelled input. Moving it sets `control.at` and calls `update`.
+function controlFor(control, update) {
+  const value = make("output", "", control.texts[control.at]);
+  const label = make("label", "", make("span", "", control.label));
+  if (control.texts.length === 1) {
+    label.append(value);
+    return label;
+  }
+  const input = control.kind === "menu"
+    ? make("select", "", ...control.texts.map((text, position) => new Option(text, position)))
+    : Object.assign(make("input"), { type: "range", max: control.texts.length - 1 });
+  input.value = control.at;
+  input.autocomplete = "off"; // a browser must not restore a position without its picture
+  input.ariaLabel = control.label;
+  input.ariaValueText = value.textContent;
+  input.addEventListener("input", () => {
+    control.at = Number(input.value);
+    input.ariaValueText = value.textContent = control.texts[control.at];
+    update();
+  });
+  label.append(control.kind === "menu" ? "" : value, input);
+  return label;
+}
+
+function buildExplorer(block) {
+  const { controls, frames } = JSON.parse(block.firstElementChild.textContent);
+  const image = Object.assign(make("img"), { alt: "The explorer's figure", decoding: "sync" });
+  // The longest caption is there unseen, so that the picture never moves under the hand.
+  const length = ({ readouts, note }) => readouts.join().length + note.length;
+  const longest = frames.reduce((a, b) => (length(a) >= length(b) ? a : b));
+  const captions = make("div", "caption", caption(longest), make("div"));
+
+  function update() {
+    const frame = frames[controls.reduce((sum, { texts, at }) => sum * texts.length + at, 0)];
+    image.src = frame.image;
+    captions.lastChild.replaceWith(Object.assign(caption(frame), { className: "shown" }));
+  }
+
+  const labels = (fixed) => controls
+    .filter(({ texts }) => (texts.length === 1) === fixed)
+    .map((control) => controlFor(control, update));
+  const held = labels(true);
+  block.replaceChildren(
+    make("div", "view", make("div", "screen", image), captions),
+    make("div", "panel", ...labels(false), held.length ? make("div", "fixed", "Held fixed", ...held) : ""),
+  );
+  update();
+}
+
+// A live widget arrives after the layout is done, and is scaled to the room kept for it.
+function fitWidget(block) {
+  const holder = block.firstElementChild;
+  new ResizeObserver(() => {
+    const scale = Math.min(1.5, block.clientWidth / holder.offsetWidth, block.clientHeight / holder.offsetHeight);
+    holder.style.transform = `translate(-50%, -50%) scale(${scale})`;
+  }).observe(holder);
+}

@@ -1,0 +1,178 @@
+// Fit each slide's blocks into its body: choose an arrangement, scale it, or split the slide.
+
+const SMALLEST = 0.74; // below this scale a slide is split, if it can be
+const PICTURE_ZOOM = 1.2; // a figure's labels can be read from the back at this magnification
+const LARGEST_ZOOM = 2;
+
+const make = (tag, className = "", ...children) => {
+  const element = Object.assign(document.createElement(tag), { className });
+  element.append(...children);
+  return element;
+};
+const stretches = (block) => block.matches(".picture, .explorer, .widget");
+const sticksOut = (element) => element.scrollWidth > element.clientWidth + 1;
+
+// A stretching block's own width and height, and the room that its controls and numbers take.
+function naturalSize(block) {
+  if (block.matches(".widget")) return { width: 680, height: 340, panel: 314, caption: 66 };
+  const image = block.querySelector("img");
+  const ratio = image.naturalHeight / image.naturalWidth || 0.6;
+  const caption = block.querySelector(".caption")?.offsetHeight;
+  if (block.matches(".explorer")) return { width: 680, height: 680 * ratio, panel: 314, caption };
+  const width = Math.min(Number(image.getAttribute("width")) || image.naturalWidth || 640, 960);
+  const height = Math.min(width * ratio, 520);
+  return { width: height / ratio, height, panel: 0, caption: 0 };
+}
+
+// The ways to arrange blocks: all in a stack, or the last figure or table beside the text.
+function arrangements(blocks) {
+  const found = [{ top: blocks, left: [], right: [], share: 0 }];
+  const wide = blocks.findLast((each) => stretches(each) || each.querySelector("table"));
+  if (!wide || blocks.length < 2 || wide.matches(".explorer, .widget")) return found;
+  const others = blocks.filter((each) => each !== wide);
+  const lastCode = blocks.slice(0, blocks.indexOf(wide)).findLastIndex((b) => b.matches(".code"));
+  for (const cut of new Set([0, lastCode + 1])) {
+    if (cut === others.length) continue;
+    for (const share of [0.32, 0.4, 0.5]) {
+      found.push({ top: others.slice(0, cut), left: others.slice(cut), right: [wide], share });
+    }
+  }
+  return found;
+}
+
+// Shrink a block that is too wide, and wrap code that would get too small. Gives its scale.
+function narrow(block) {
+  block.style.fontSize = "";
+  block.classList.remove("wrapped");
+  const size = parseFloat(getComputedStyle(block).fontSize);
+  let scale = 1;
+  while (sticksOut(block) && scale > 0.2) {
+    scale *= Math.min(0.98, block.clientWidth / block.scrollWidth);
+    if (scale < SMALLEST && block.querySelector("pre") && !block.matches(".wrapped")) {
+      block.classList.add("wrapped");
+      block.style.fontSize = `${size * 0.85}px`;
+      if (!sticksOut(block)) return SMALLEST;
+    }
+    block.style.fontSize = `${size * scale}px`;
+  }
+  return scale;
+}
+
+// Lay blocks out at one scale. Gives the scale of the smallest text and picture, or null.
+function place(sheet, { top, left, right, share }, scale) {
+  const [width, height] = [sheet.parentNode.clientWidth, sheet.parentNode.clientHeight];
+  const columns = make("div", "columns", make("div", "column", ...left), make("div", "column", ...right));
+  columns.style.gridTemplateColumns = `minmax(0, ${share}fr) minmax(0, ${1 - share}fr)`;
+  sheet.replaceChildren(...top, ...(share ? [columns] : []));
+  Object.assign(sheet.style, { width: `${width / scale}px`, transform: `scale(${scale})`, top: 0 });
+
+  const blocks = [...top, ...left, ...right];
+  const pictures = blocks.filter(stretches);
+  const rigid = blocks.filter((each) => !stretches(each));
+  const text = scale * Math.min(1, ...rigid.map(narrow));
+  const magnify = (zoom) => {
+    const zooms = pictures.map((block) => {
+      const own = naturalSize(block);
+      const fitted = Math.min(zoom / scale, (block.clientWidth - own.panel) / own.width);
+      const panel = block.querySelector(".panel")?.offsetHeight ?? 0;
+      block.style.height = `${Math.max(own.height * fitted + own.caption, panel)}px`;
+      return fitted * scale;
+    });
+    return sheet.offsetHeight * scale <= height ? Math.min(LARGEST_ZOOM, ...zooms) : null;
+  };
+  if (magnify(0.2) === null || rigid.some(sticksOut)) return null;
+  let [low, high] = [0.2, LARGEST_ZOOM];
+  while (pictures.length && high - low > 0.02) {
+    const middle = (low + high) / 2;
+    if (magnify(middle) === null) high = middle;
+    else low = middle;
+  }
+  const picture = pictures.length ? magnify(low) / PICTURE_ZOOM : 1;
+  const spare = height - sheet.offsetHeight * scale;
+  if (!sheet.closest(".title")) sheet.style.top = `${Math.min(spare * 0.4, 70)}px`;
+  return { text, picture };
+}
+
+// Lay blocks out in the best way found. Gives its legibility: 1 is full size.
+function fit(sheet, blocks, smallest) {
+  let best = { merit: -1, legibility: 0 };
+  for (const arrangement of arrangements(blocks)) {
+    for (let scale = 1; scale >= smallest && scale * 1.25 > best.merit; scale *= 0.94) {
+      const found = place(sheet, arrangement, scale);
+      if (!found) continue;
+      const legibility = Math.min(found.text, found.picture);
+      const bonus = 0.2 * found.text + 0.25 * Math.min(found.picture, 1.3) - 0.275;
+      const merit = legibility + bonus - (arrangement.share ? 0.02 : 0);
+      if (merit > best.merit) best = { merit, legibility, arrangement, scale };
+      if (found.picture >= found.text) break;
+    }
+  }
+  if (best.arrangement) place(sheet, best.arrangement, best.scale);
+  return best.legibility;
+}
+
+// The lines, rows or items between which a block may be cut.
+function rows(block) {
+  for (const selector of ["tbody > tr", ".line", ":scope > :is(ul, ol, div, blockquote) > *"]) {
+    const found = [...block.querySelectorAll(selector)];
+    if (found.length > 1) return found;
+  }
+  return [];
+}
+
+// Cut a block that is taller than a slide into even parts. A table repeats its header.
+function cut(sheet, block) {
+  if (stretches(block) || place(sheet, arrangements([block])[0], 0.8)) return [block];
+  for (const cell of block.querySelectorAll("tbody [rowspan]")) {
+    let row = cell.parentNode;
+    const span = cell.rowSpan;
+    cell.removeAttribute("rowspan");
+    for (let i = 1; i < span && (row = row.nextElementSibling); i++) {
+      row.insertBefore(cell.cloneNode(true), row.cells[cell.cellIndex] ?? null);
+    }
+  }
+  const count = rows(block).length;
+  const parts = Math.min(count, Math.ceil(sheet.offsetHeight / sheet.parentNode.clientHeight));
+  if (parts < 2) return [block];
+  return Array.from({ length: parts }, (_, part) => {
+    const copy = block.cloneNode(true);
+    const [first, end] = [part, part + 1].map((edge) => Math.round((edge * count) / parts));
+    const all = rows(copy);
+    if (all[0].parentNode.matches("ol")) all[0].parentNode.start += first;
+    all.forEach((row, index) => (index < first || index >= end) && row.remove());
+    return copy;
+  });
+}
+
+// How many blocks stay on a slide that cannot hold them all. Cells stay whole if they can.
+function blocksThatStay(sheet, blocks) {
+  let count = 1;
+  while (count < blocks.length - 1 && fit(sheet, blocks.slice(0, count + 1), 0.8) >= 0.8) count++;
+  const cell = blocks.slice(0, count + 1).findLastIndex((each) => !each.matches(".joined"));
+  return cell > 0 && blocks[cell].matches(".code") ? cell : count;
+}
+
+// Fit one slide, adding slides after it for whatever it cannot hold.
+function layOut(slide) {
+  const header = slide.querySelector("header");
+  header.classList.toggle("long", header.textContent.length > 50);
+  let sheet = slide.querySelector(".sheet");
+  let blocks = [...sheet.children];
+  if (!blocks.length) return;
+  const divisible = !slide.matches(".title");
+  if (divisible) blocks = blocks.flatMap((block) => cut(sheet, block));
+  while (true) {
+    let legibility = fit(sheet, blocks, SMALLEST);
+    let rest = [];
+    if (legibility < SMALLEST) {
+      if (divisible && blocks.length > 1) rest = blocks.splice(blocksThatStay(sheet, blocks));
+      legibility = fit(sheet, blocks, 0.05);
+    }
+    slide.dataset.scale = legibility.toFixed(2);
+    if (!rest.length) return;
+    const next = slide.cloneNode(true);
+    next.classList.add("continued");
+    slide.after(next);
+    [slide, sheet, blocks] = [next, next.querySelector(".sheet"), rest];
+  }
+}

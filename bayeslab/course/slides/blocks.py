@@ -1,0 +1,108 @@
+"""The pieces that a slide is laid out from, and how a cell's outputs become them."""
+
+import html
+import json
+import re
+from dataclasses import dataclass
+
+from bs4 import Tag
+from nbconvert.filters import strip_ansi
+from nbformat import NotebookNode
+
+from bayeslab.course.slides import markup, maths
+from bayeslab.course.slides.pictures import FRAMES, data_url
+from bayeslab.messages import warn
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+PICTURES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif")
+
+# Python prints a warning between its file's path and the line that raised it.
+WARNING = re.compile(r"^.*?:\d+: \w*Warning: (?P<message>.*)(?:\n  .*)?", re.M)
+
+
+@dataclass
+class Block:
+    """`kind` is text, code, output, warning, picture, explorer or widget."""
+
+    kind: str
+    html: str
+    step: int = 0  # the key press that reveals it
+    joined: bool = False  # part of the same cell as the block before
+
+
+def element_block(element: Tag) -> Block:
+    """A paragraph, list, table and so on; or a picture, if that is all it holds."""
+    images = [element] if element.name == "img" else element.find_all("img")
+    if len(images) == 1 and not element.get_text().strip():
+        return Block("picture", str(images[0]))
+    return Block("code" if element.name == "pre" else "text", str(element))
+
+
+def output_blocks(outputs: list[NotebookNode], text: markup.Markup, live: bool) -> list[Block]:
+    """What a code cell shows. Widgets are kept for the kernel if the deck is `live`."""
+    blocks: list[Block] = []
+    stream = ""
+    for output, following in zip(outputs, [*outputs[1:], None], strict=False):
+        if output.output_type == "stream":
+            stream += output.text
+            if following is None or following.get("name") != output.name:
+                blocks += _stream(output.name, stream)
+                stream = ""
+        elif output.output_type == "error":
+            blocks.append(Block("warning", html.escape(f"{output.ename}: {output.evalue}")))
+        elif live and WIDGET in output.data:
+            view = {"output_type": "display_data", "data": {WIDGET: output.data[WIDGET]}}
+            view |= {"metadata": {}, "trusted": True}
+            place = _json("application/vnd.voila.cell-output+json", view)
+            blocks.append(Block("widget", f"<div>{place}</div>"))
+        else:
+            blocks += _display(output, text)
+    return blocks
+
+
+def _stream(name: str, text: str) -> list[Block]:
+    text = re.sub(r"(?m)^.*\r(?=.)", "", strip_ansi(text).replace("\r\n", "\n"))  # progress bars
+    if not text.strip():
+        return []
+    if name == "stderr" and WARNING.search(text):
+        return [Block("warning", html.escape(WARNING.sub(r"\g<message>", text).strip()))]
+    return [Block("output", markup.lines(html.escape(text)))]
+
+
+def _display(output: NotebookNode, text: markup.Markup) -> list[Block]:
+    data = output.data
+    if FRAMES in data:
+        return [Block("explorer", _json("application/json", data[FRAMES]))]
+    picture = next((each for each in PICTURES if each in data), None)
+    if "text/html" in data and not (picture and "<script" in data["text/html"]):
+        elements = text.html(data["text/html"])
+        if len(elements) == 1 and element_block(elements[0]).kind == "picture":
+            return [element_block(elements[0])]
+        return [Block("output", "".join(map(str, elements)))] if elements else []
+    if picture:
+        width = output.metadata.get(picture, {}).get("width")
+        size = f' width="{int(width)}"' if width else ""
+        address = html.escape(data_url(picture, data[picture]))
+        return [Block("picture", f'<img src="{address}"{size} alt="Figure">')]
+    if "text/markdown" in data:
+        return [element_block(each) for each in text.markdown(data["text/markdown"])]
+    if "text/latex" in data:
+        tex = data["text/latex"]
+        if markup.FORMULA.search(tex):
+            return [element_block(each) for each in text.html(html.escape(tex))]
+        return [Block("text", maths.mathml(tex, display=True))]
+    if any(each.startswith("application/") and each != "application/json" for each in data):
+        warn("The slides leave out an output that needs a script. Show a picture of it instead.")
+        return []
+    plain = data.get("text/plain", "")
+    if re.fullmatch(
+        r"\[?<(matplotlib\.|Axes|Figure|function |\w+Container).*|Text\(.*", plain, re.S
+    ):
+        return []  # what a plotting call happened to return
+    return _stream("stdout", plain)
+
+
+def _json(mime_type: str, value: object) -> str:
+    """Data for a script, in which no text can close the element."""
+    data = json.dumps(value).replace("<", "\\u003c")
+    return f'<script type="{mime_type}">{data}</script>'

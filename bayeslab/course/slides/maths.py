@@ -1,0 +1,130 @@
+"""TeX to MathML, which browsers typeset with no script."""
+
+import html
+import re
+import unicodedata
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+
+from bayeslab.messages import listing, warn
+
+# A dollar is money if a digit follows the second one ("$5 and $10"), if a space follows the
+# amount ("$5 for $x$"), or if it comes after the amount ("5$ and 10$").
+FORMULA = r"""
+    (?<!\\)\$\$(?P<display>.+?)\$\$
+  | \\\\\[(?P<bracketed>.+?)\\\\\]
+  | (?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}.+?\\end\{(?P=name)\})
+  | \\\\\((?P<parenthesised>.+?)\\\\\)
+  | (?<!\\)(?!(?<=\d)\$[\s.,])\$(?!\d[^$]*[\s(]\$)
+    (?P<inline>(?:\\.|(?!\n\s*\n)[^$\\`])+)\$(?!\d)
+"""
+
+_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+DEFINITION = re.compile(
+    rf"\\(?:(?:re)?newcommand|DeclareMathOperator|def)\s*\{{?\\[a-zA-Z]+\}}?"
+    rf"(?:\[\d\]|(?:\#\d)*)\s*{_BRACED}"
+)
+
+# What latex2mathml does not know, in terms that it does.
+REWRITES = (
+    (r"\\(begin|end)\{(?:aligned|align|split|eqnarray)\*?\}", r"\\\1{align*}"),
+    (r"\\begin\{(?:gathered|gather|multline)\*?\}", r"\\begin{array}{c}"),
+    (r"\\end\{(?:gathered|gather|multline)\*?\}", r"\\end{array}"),
+    (r"\\\\\[[\d.]+[a-z]{2}\]", r"\\\\"),
+    (r"\\label\{[^}]*\}|\\nonumber|\\notag", ""),
+    (r"\\(?:operatorname\*?|mathrm)\{([a-zA-Z]{2,})\}", r"\\operatorname{\1}"),
+    (r"(?<=\d)\{,\}(?=\d)", r"\\text{,}"),
+)
+OPERATORS = {"~": "∼", "±": "±", "∓": "∓", "⟺": "⟺", ":": ":", ";": ";"}
+ACCENTS = {"^": "\u0302", "~": "\u0303"}
+BASES = ("msub", "msup", "msubsup")
+
+
+def formula(match: re.Match[str], definitions: str = "") -> str:
+    """MathML for a match of FORMULA."""
+    inline = match["inline"] or match["parenthesised"]
+    tex = inline or match["display"] or match["bracketed"] or match["environment"]
+    return mathml(tex, display=not inline, definitions=definitions)
+
+
+def mathml(tex: str, display: bool = False, definitions: str = "") -> str:
+    """One formula. `definitions` holds the notebook's own macros.
+
+    >>> "<msup><mi>σ</mi><mn>2</mn></msup>" in mathml(r"\\sigma^2")
+    True
+    """
+    source = DEFINITION.sub("", tex)
+    if not source.strip():
+        return ""
+    source = definitions + source
+    for pattern, replacement in REWRITES:
+        source = re.sub(pattern, replacement, source)
+    try:
+        root = convert_to_element(source, display="block" if display else "inline")
+    except Exception:  # latex2mathml's errors have no base class of their own
+        warn(f"The formula {tex.strip()} could not be typeset. Check its braces and environments.")
+        return f"<code>{html.escape(tex)}</code>"
+    unknown = [each.text for each in root.iter("mi") if re.match(r"\\\w", each.text or "")]
+    if unknown:
+        warn(f"The formula {tex.strip()} uses {listing(unknown)}, which slides cannot typeset.")
+    _mend(root)
+    return tostring(root, encoding="unicode", short_empty_elements=False)
+
+
+def _mend(parent: Element) -> None:
+    """Put latex2mathml's output into the part of MathML that every browser follows."""
+    for position, child in enumerate(parent):
+        _mend(child)
+        text = child.text = html.unescape(child.text or "")
+        if parent.tag == "mover" and position == 1 and text in (*ACCENTS, "¯"):
+            parent.set("accent", "true")
+            child.text = ACCENTS.get(text, text)
+        elif child.tag == "mi" and text in OPERATORS:
+            child.tag, child.text = "mo", OPERATORS[text]
+        elif (
+            child.tag == "mo" and text in ("|", "/", "!", "∞", "⊤") and "fence" not in child.attrib
+        ):
+            child.attrib.update(lspace="0", rspace="0")
+        elif child.tag == "mo" and len(text) > 1 and text.isalpha():
+            child.tag = "mi"
+        elif child.tag == "mo" and text in ("−", "+") and position and _opens(parent[position - 1]):
+            child.attrib.update(lspace="0", rspace="0")  # a sign, not a subtraction
+        elif child.tag == "mi" and len(text) == 1:
+            _letter(child)
+    if parent.tag not in (*BASES, "mfrac", "mover", "munder", "munderover"):
+        _space_functions(parent)
+
+
+def _opens(element: Element) -> bool:
+    return element.tag == "mo" and element.text in tuple("([{,=<>≈≤≥∼∝")
+
+
+def _letter(letter: Element) -> None:
+    """Capital Greek is upright, as in TeX, and bold needs Unicode's own bold letters."""
+    name = unicodedata.name(letter.text or "", "")
+    variant = letter.get("mathvariant", "")
+    if variant.startswith("bold") and name.startswith(("GREEK", "LATIN")):
+        style = variant.replace("-", " ").upper()
+        bare = re.sub(r"GREEK |LATIN |LETTER ", "", name)
+        try:
+            letter.text = unicodedata.lookup(f"MATHEMATICAL {style} {bare}")
+        except KeyError:
+            letter.set("style", "font-weight: bold")
+    elif name.startswith("GREEK CAPITAL"):
+        letter.set("mathvariant", "normal")
+
+
+def _space_functions(row: Element) -> None:
+    """A thin space on each side of a name such as log, unless a bracket or operator is there."""
+
+    def is_function(element: Element) -> bool:
+        base = element[0] if element.tag in BASES and len(element) else element
+        return base.tag == "mi" and len(base.text or "") > 1
+
+    for position in reversed(range(1, len(row))):
+        before, after = row[position - 1], row[position]
+        if (is_function(before) and after.tag != "mo") or (
+            is_function(after) and (before.tag != "mo" or before.text in (")", "]"))
+        ):
+            row.insert(position, Element("mspace", width="0.167em"))
