@@ -1,8 +1,11 @@
 """The commands that turn a notebook into a lecture."""
 
 import argparse
+import importlib.util
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -27,11 +30,17 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     )
     slides.set_defaults(run=_slides)
 
+    summary = "show a notebook's slides with a live kernel and the real explorers"
+    present = subparsers.add_parser("present", help=summary, description=summary)
+    present.add_argument("notebook", help="a lesson's number or the path of a notebook")
+    present.add_argument("--port", type=int, default=8866, help="the first port to try")
+    present.add_argument("--no-browser", action="store_true", help="only print the address")
+    present.set_defaults(run=_present)
+
 
 def _slides(args: argparse.Namespace) -> None:
     from bayeslab.course.slides import notebooks
     from bayeslab.course.slides.export import destination, export
-    from bayeslab.messages import BayeslabWarning
 
     if args.notebook == "all":
         folder = args.output or Path("slides")
@@ -42,9 +51,28 @@ def _slides(args: argparse.Namespace) -> None:
         source = notebooks.find(args.notebook)
         decks = {source: destination(source, args.output)}
     for source, target in decks.items():
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", BayeslabWarning)
+        with _plain_warnings():
             export(source, target, args.detail)
-        for message in dict.fromkeys(str(each.message) for each in caught):
-            print(f"Warning: {message}", file=sys.stderr)
         print(f"Wrote {target} ({target.stat().st_size / 1e6:.1f} MB)")
+
+
+def _present(args: argparse.Namespace) -> None:
+    from bayeslab.course.slides import notebooks
+
+    source = notebooks.find(args.notebook)
+    if importlib.util.find_spec("voila") is None:
+        raise ValueError(
+            f'Live slides need Voilà. Install it with: "{sys.executable}" -m pip install voila'
+        )
+    from bayeslab.course.slides.live import present
+
+    with _plain_warnings():
+        present(source, args.port, open_browser=not args.no_browser)
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Print each warning as a sentence, without a file and line."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+        yield

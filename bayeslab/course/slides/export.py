@@ -4,10 +4,14 @@ import os
 import tempfile
 from pathlib import Path
 
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+
 from bayeslab.course.slides import notebooks
+from bayeslab.course.slides.freezing import Freezer
 from bayeslab.course.slides.outline import outline
 from bayeslab.course.slides.page import page
-from bayeslab.course.slides.running import run
+from bayeslab.course.slides.running import KERNEL_OPTIONS, ThisPython, run
 
 MOST_DETAIL = 10
 
@@ -43,7 +47,10 @@ def export(source: Path, target: Path, detail: float = 1) -> None:
         tempfile.TemporaryDirectory(dir=target.parent, prefix=".slides-") as folder,
         notebooks.runnable(source) as path,
     ):
-        run(notebook, path, detail)
+        kernel = AsyncKernelManager(kernel_spec_manager=ThisPython())
+        client = NotebookClient(notebook, km=kernel, extra_arguments=list(KERNEL_OPTIONS))
+        with client.setup_kernel(cwd=str(path.parent), cleanup_kc=True):
+            run(client, path, after=Freezer(client, unspent=detail))
         draft = Path(folder) / target.name
         draft.write_text(page(outline(notebook.cells, path)), encoding="utf-8")
         os.replace(draft, target)

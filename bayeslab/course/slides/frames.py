@@ -27,7 +27,8 @@ def record(explorer: Explorer, share: float) -> dict[str, Any]:
     >>> [len(each["texts"]) for each in recorded["controls"]], len(recorded["frames"])
     ([1, 4], 4)
     """
-    moving = grid(explorer, _affordable(explorer, share))
+    cost = _cost(explorer)
+    moving = grid(explorer, int(share / cost))
     controls = []
     for name, choices in explorer.choices().items():
         shown = moving.get(name)
@@ -35,7 +36,7 @@ def record(explorer: Explorer, share: float) -> dict[str, Any]:
         controls.append({"label": choices.label, "kind": choices.kind, "texts": texts, "at": index})
     points = itertools.product(*(choices.values for choices in moving.values()))
     frames = [_frame(explorer, dict(zip(moving, point, strict=True))) for point in points]
-    return {"controls": controls, "frames": frames}
+    return {"controls": controls, "frames": frames, "spent": cost * len(frames)}
 
 
 def grid(explorer: Explorer, frames: int) -> dict[str, Choices]:
@@ -61,14 +62,14 @@ def grid(explorer: Explorer, frames: int) -> dict[str, Choices]:
     return {name: explorer.choices(sizes[name])[name] for name in finest if name in sizes}
 
 
-def _affordable(explorer: Explorer, share: float) -> int:
-    """How many frames fit the share, going by the size and cost of a few."""
+def _cost(explorer: Explorer) -> float:
+    """The share of a deck's allowance that a frame takes, going by the size and cost of a few."""
     choices = grid(explorer, 25)
     trials = [{}, *({name: c.values[end] for name, c in choices.items()} for end in (0, -1))]
     start = time.process_time()
     size = sum(len(_frame(explorer, settings)["image"]) for settings in trials) / len(trials)
     seconds = max((time.process_time() - start) / len(trials), 1e-6)
-    return int(share * min(FRAMES, BYTES / size, SECONDS / seconds))
+    return max(1 / FRAMES, size / BYTES, seconds / SECONDS)
 
 
 def _frame(explorer: Explorer, settings: dict[str, Any]) -> dict[str, Any]:

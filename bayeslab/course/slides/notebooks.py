@@ -14,9 +14,6 @@ from bayeslab.messages import suggestion
 
 KINDS = ("slide", "subslide", "fragment", "notes", "skip", "-", "")
 
-# Run before the first cell, so that figures stay sharp on a projector.
-SETUP = '%matplotlib inline\n%config InlineBackend.figure_formats = ["retina"]'
-
 
 def lessons() -> list[Path]:
     """The bundled lessons, in order."""

@@ -36,8 +36,9 @@ def hides(cell: NotebookNode, part: str) -> bool:
 
 
 def shows_output(cell: NotebookNode) -> bool:
-    """Whether a code cell's output appears on a slide."""
-    return kind(cell) not in ("skip", "notes") and not hides(cell, "output")
+    """Whether this is a code cell whose output appears on a slide."""
+    on_slide = kind(cell) not in ("skip", "notes") and not hides(cell, "output")
+    return cell.cell_type == "code" and on_slide
 
 
 def outline(cells: list[NotebookNode], path: Path, live: bool = False) -> list[Slide]:

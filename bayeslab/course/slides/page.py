@@ -2,6 +2,7 @@
 
 import secrets
 from pathlib import Path
+from typing import Any
 
 import jinja2
 from pygments.formatters import HtmlFormatter
@@ -11,13 +12,14 @@ from bayeslab.course.slides.outline import Slide
 ASSETS = Path(__file__).parent / "assets"
 
 
-def page(slides: list[Slide], live: bool = False) -> str:
-    """The whole document or, for a live deck, the part that goes into Voilà's page."""
+def page(slides: list[Slide], voila: dict[str, Any] | None = None) -> str:
+    """The whole document. With `voila`, its page's settings, widgets are joined to a kernel."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True
     )
-    return templates.get_template("slides.html.j2" if live else "file.html.j2").render(
+    return templates.get_template("page.html.j2").render(
         slides=slides,
+        voila=voila,
         syntax_colours=HtmlFormatter(style="xcode").get_token_style_defs(".line"),
         nonce=secrets.token_hex(16),
     )
