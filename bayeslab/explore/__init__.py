@@ -8,7 +8,8 @@ Explorer(shape=2, rate=2, lower=1.5, upper=2.5)
 from bayeslab.explore.base import Explorer
 from bayeslab.explore.controls import slider
 from bayeslab.explore.distributions import distribution, gamma
+from bayeslab.explore.exposure import offset
 from bayeslab.explore.logistic_curve import logistic
 from bayeslab.explore.updating import update
 
-__all__ = ["Explorer", "distribution", "gamma", "logistic", "slider", "update"]
+__all__ = ["Explorer", "distribution", "gamma", "logistic", "offset", "slider", "update"]

@@ -49,6 +49,24 @@ def slider(
     return widgets.FloatSlider(value=value, readout_format=style, **ends, **look)
 
 
+def round_slider(
+    label: str, low: float, high: float, value: float, *, steps: int = 100, colour: str = GUIDE
+) -> widgets.ValueWidget:
+    """A slider that spans `low`, `high` and `value` in at least this many round steps.
+
+    >>> made = round_slider("slope", -0.517, 2.468, 0)
+    >>> made.min, made.max, made.step
+    (-0.52, 2.48, 0.02)
+    """
+    low, high = min(low, value), max(high, value)
+    step = round_step((high - low) / steps)
+    low, high = (
+        round(outwards(end / step) * step, 1 - math.floor(math.log10(step)))
+        for outwards, end in ((math.floor, low), (math.ceil, high))
+    )
+    return slider(label, min(low, value), max(high, value), value, step, colour=colour)
+
+
 def round_step(rough: float) -> float:
     """The largest of 1, 2 or 5 times a power of ten that is no more than `rough`.
 

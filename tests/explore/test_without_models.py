@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from exploring import to_both_ends
 from scipy.integrate import quad
 
@@ -104,3 +105,20 @@ def test_logistic():
         assert values["odds_ratio"] == pytest.approx(odds[20] / odds[0])
         assert values["beta1"] + values["beta2"] * values["midpoint"] == pytest.approx(0)
     assert explorer.frame(beta2=0).readouts["q is ½ at"] == "no one x"
+
+
+def test_offset():
+    for values in to_both_ends(explorer := bl.explore.offset()):
+        design = np.column_stack([np.ones(60), values["x"]])
+        for name, area in (("without", None), ("with", values["area"])):
+            fit = sm.GLM(values["count"], design, sm.families.Poisson(), exposure=area).fit()
+            assert values[f"slope_{name}"] == pytest.approx(fit.params[1], abs=1e-6)
+            assert values[f"se_{name}"] == pytest.approx(fit.bse[1], rel=1e-3)
+            assert values[f"curve_{name}"] == pytest.approx(np.exp(design @ fit.params))
+        assert abs(values["slope_with"] - values["effect"]) < 2 * values["se_with"]
+        found = np.corrcoef(values["x"], np.log(values["area"]))[0, 1]
+        assert found == pytest.approx(values["correlation"], abs=0.05)
+    for corner in (-1, 1):
+        values = explorer.set(correlation=corner, effect=corner).values
+        left, right = (ax.get_ylim()[1] for ax in explorer.figure.axes)
+        assert values["count"].max() < left and (values["count"] / values["area"]).max() < right
