@@ -1,0 +1,102 @@
+"""A student's own folder of lessons."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bayeslab.bundled import bundled
+
+RECORD = ".bayeslab-workspace.json"  # what was copied, so that changes to it can be told
+FORMAT = 1
+WITHHELD = {"exercises", "assignments", "__pycache__"}  # the first two hold solutions
+
+
+@dataclass
+class Changes:
+    """What `update` did, as lists of file names."""
+
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)  # untouched copies of an older version
+    kept: list[str] = field(default_factory=list)  # the student's work, on an older version
+
+
+def lessons(folder: Path | None = None) -> list[Path]:
+    """The lessons in a folder, or else the bundled ones, in order."""
+    return sorted((folder or bundled("lessons")).glob("[0-9][0-9]_*.ipynb"))
+
+
+def update(folder: Path) -> Changes:
+    """Copy in the lessons that are missing or untouched. A changed file is never written to."""
+    source = bundled("lessons")
+    if folder.resolve().is_relative_to(source.resolve()):
+        raise ValueError(
+            f"{folder} holds bayeslab's originals. Give a folder of your own, such as my-lessons."
+        )
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file. Give the name of a folder, such as my-lessons.")
+    record, changes = _read_record(folder), Changes()
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in _names(source):
+        target, content = folder / name, (source / name).read_bytes()
+        new = {"bytes": _digest(content), "version": _version(name, content)}
+        old = record.get(name, {})
+        if not os.path.lexists(target):
+            _write(target, content)
+            changes.added.append(name)
+        elif (theirs := target.is_file() and _digest(target.read_bytes())) == new["bytes"]:
+            pass
+        elif theirs == old.get("bytes"):
+            _write(target, content)
+            changes.updated.append(name)
+        else:
+            if old.get("version") != new["version"]:
+                changes.kept.append(name)
+            continue
+        record[name] = new
+    _write(folder / RECORD, json.dumps({"format": FORMAT, "files": record}, indent=1).encode())
+    return changes
+
+
+def _names(source: Path) -> list[str]:
+    paths = [path.relative_to(source) for path in sorted(source.rglob("*")) if path.is_file()]
+    return [
+        path.as_posix()
+        for path in paths
+        if not any(part in WITHHELD or part.startswith(".") for part in path.parts)
+    ]
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _version(name: str, content: bytes) -> str:
+    """A notebook is new when its text or code is, not when its pictures were drawn again."""
+    if name.endswith(".ipynb"):
+        sources = ["".join(cell["source"]) for cell in json.loads(content)["cells"]]
+        content = json.dumps(sources).encode()
+    return _digest(content)
+
+
+def _read_record(folder: Path) -> dict[str, dict[str, str]]:
+    """With no readable record, every file that differs from ours counts as the student's."""
+    try:
+        record = json.loads((folder / RECORD).read_bytes())
+        if record["format"] <= FORMAT:
+            return {name: dict(entry) for name, entry in record["files"].items()}
+    except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
+        return {}
+    raise ValueError(f"{folder} was made by a later bayeslab. Upgrade, or give another folder.")
+
+
+def _write(target: Path, content: bytes) -> None:
+    """Write all of a file or none of it: half a notebook would pass for the student's work."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        partial.write_bytes(content)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
