@@ -9,7 +9,8 @@ MEASURE = r"""() => [...document.querySelectorAll(".slide")].map((slide) => {
   const words = (text) => text.split(/\s+/).filter(Boolean).length;
   let [overflow, smallest, prose] = [false, Infinity, ""];
   for (const part of slide.querySelectorAll("header h1, .block")) {
-    overflow ||= [part, ...part.querySelectorAll("*")].some((e) => outside(e.getBoundingClientRect()));
+    const elements = [part, ...part.querySelectorAll("*")];
+    overflow ||= elements.some((each) => outside(each.getBoundingClientRect()));
     const magnified = part.getBoundingClientRect().width / part.offsetWidth;
     const texts = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
     while (texts.nextNode()) {
@@ -44,3 +45,18 @@ MEASURE = r"""() => [...document.querySelectorAll(".slide")].map((slide) => {
 def measure(page):
     """One dictionary a slide. `smallest` is the size in pixels of its smallest text."""
     return page.evaluate(MEASURE)
+
+
+def faulty(slides):
+    """The headings of the slides that overflow or show raw TeX."""
+    return [slide["heading"] for slide in slides if slide["overflow"] or slide["tex"]]
+
+
+def move_slider(page, explorer):
+    """Send a recorded explorer's first slider to its farther end, and wait for a new picture."""
+    canvas = explorer.locator("canvas").element_handle()
+    before = canvas.evaluate("canvas => canvas.toDataURL()")
+    slider = explorer.locator("input, select").first
+    slider.press("End" if slider.input_value() == "0" else "Home")
+    page.wait_for_function("([c, before]) => c.toDataURL() !== before", arg=[canvas, before])
+    page.keyboard.press("Escape")

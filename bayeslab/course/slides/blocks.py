@@ -15,9 +15,13 @@ from bayeslab.messages import warn
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 PICTURES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif")
+LONGEST, ENDS = 60, 5  # an output with more lines or rows than LONGEST shows only its ENDS
+WIDEST = 1000  # characters in a line
 
 # Python prints a warning between its file's path and the line that raised it.
 WARNING = re.compile(r"^.*?:\d+: \w*Warning: (?P<message>.*)(?:\n  .*)?", re.M)
+# What a plotting call happens to return.
+ARTIST = re.compile(r"(array\()?\[*<(matplotlib\.|Axes|Figure|function |\w+Container)|Text\(")
 
 
 @dataclass
@@ -66,7 +70,28 @@ def _stream(name: str, text: str) -> list[Block]:
         return []
     if name == "stderr" and WARNING.search(text):
         return [Block("warning", html.escape(WARNING.sub(r"\g<message>", text).strip()))]
-    return [Block("output", markup.lines(html.escape(text)))]
+    lines = [line[:WIDEST] + " …" * (len(line) > WIDEST) for line in text.splitlines()]
+    if len(lines) > LONGEST:
+        lines[ENDS:-ENDS] = [_left_out(len(lines) - 2 * ENDS, "lines")]
+    return [Block("output", markup.lines(html.escape("\n".join(lines))))]
+
+
+def _shorten_tables(element: Tag) -> None:
+    for body in element.find_all("tbody"):
+        rows = body.find_all("tr", recursive=False)
+        if len(rows) > LONGEST:
+            rows[ENDS].clear()
+            gap = _left_out(len(rows) - 2 * ENDS, "rows")
+            width = str(len(rows[0].find_all(recursive=False)))
+            rows[ENDS].append(cell := Tag(name="td", attrs={"colspan": width}))
+            cell.string = gap
+            for row in rows[ENDS + 1 : -ENDS]:
+                row.decompose()
+
+
+def _left_out(count: int, things: str) -> str:
+    warn(f"The slides show only the ends of an output of {count + 2 * ENDS:,} {things}.")
+    return f"… {count:,} {things} left out …"
 
 
 def _display(output: NotebookNode, text: markup.Markup) -> list[Block]:
@@ -76,6 +101,8 @@ def _display(output: NotebookNode, text: markup.Markup) -> list[Block]:
     picture = next((each for each in PICTURES if each in data), None)
     if "text/html" in data and not (picture and "<script" in data["text/html"]):
         elements = text.html(data["text/html"])
+        for element in elements:
+            _shorten_tables(element)
         if len(elements) == 1 and element_block(elements[0]).kind == "picture":
             return [element_block(elements[0])]
         return [Block("output", "".join(map(str, elements)))] if elements else []
@@ -95,10 +122,8 @@ def _display(output: NotebookNode, text: markup.Markup) -> list[Block]:
         warn("The slides leave out an output that needs a script. Show a picture of it instead.")
         return []
     plain = data.get("text/plain", "")
-    if re.fullmatch(
-        r"\[?<(matplotlib\.|Axes|Figure|function |\w+Container).*|Text\(.*", plain, re.S
-    ):
-        return []  # what a plotting call happened to return
+    if ARTIST.match(plain):
+        return []
     return _stream("stdout", plain)
 
 

@@ -41,5 +41,5 @@ class Freezer:
         shown = run_aside(self.client, f"{IN_KERNEL}.freeze({view['model_id']!r}, {share})")
         outputs = [each.data for each in shown if "data" in each][-1]["application/json"]
         recorded = [each.data[FRAMES] for each in outputs if FRAMES in each.get("data", {})]
-        self.unspent -= min(share, sum(each["spent"] for each in recorded))
+        self.unspent = max(0, self.unspent - sum(each["spent"] for each in recorded))
         return outputs or [output]

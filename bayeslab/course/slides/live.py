@@ -37,11 +37,18 @@ class Lecture(Voila):
 
     def __init__(self, notebook: NotebookNode, path: Path, **options: Any) -> None:
         super().__init__(
-            config=Config({"VoilaConfiguration": {"kernel_spec_manager_class": ThisPython}}),
+            config=Config(
+                VoilaConfiguration=Config(kernel_spec_manager_class=ThisPython),
+                KernelRestarter=Config(restart_limit=0),  # a new kernel would have no widgets
+            ),
             config_file_paths=[],  # settings meant for other Voilà pages might open this one up
             ip="127.0.0.1",
             auto_token=True,
-            tornado_settings={"allow_remote_access": False, "log_function": lambda request: None},
+            tornado_settings={
+                "allow_remote_access": False,
+                "log_function": lambda request: None,
+                "ws_ping_interval": 0,  # no proxy lies between, and a laptop may sleep
+            },
             root_dir=str(path.parent),
             log_level=logging.ERROR,
             **options,

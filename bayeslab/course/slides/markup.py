@@ -30,7 +30,11 @@ CSS_ADDRESS = re.compile(
 )
 INLINE = {"a", "b", "br", "code", "em", "font", "i", "small", "span", "strong", "sub", "sup", "u"}
 
-_markdown = mistune.create_markdown(escape=False, plugins=["table", "strikethrough", "url"])
+_markdown = mistune.create_markdown(
+    # Addresses such as attachment:sketch.png must get through. `_disconnect` vets them all.
+    renderer=mistune.HTMLRenderer(escape=False, allow_harmful_protocols=True),
+    plugins=["table", "strikethrough", "url"],
+)
 
 
 def code(source: str) -> str:
@@ -106,6 +110,10 @@ class Markup:
         for image in soup.find_all("img"):
             self._embed(image, attachments)
         _disconnect(soup)
+        for illustrated in soup.select("p:has(> img)"):
+            if illustrated.parent is soup:  # the picture and its caption are laid out apart
+                illustrated.insert_after(soup.new_tag("p"))
+                illustrated.unwrap()
         elements: list[Tag] = []
         paragraph = None  # gathers loose text
         for node in list(soup.children):

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from latex2mathml.converter import convert_to_element
 
@@ -26,25 +26,32 @@ DEFINITION = re.compile(
     rf"(?:\[\d\]|(?:\#\d)*)\s*{_BRACED}"
 )
 
-# What latex2mathml does not know, in terms that it does.
+# What latex2mathml or a browser does badly, in terms that they do well.
 REWRITES = (
     (r"\\(begin|end)\{(?:aligned|align|split|eqnarray)\*?\}", r"\\\1{align*}"),
     (r"\\begin\{(?:gathered|gather|multline)\*?\}", r"\\begin{array}{c}"),
     (r"\\end\{(?:gathered|gather|multline)\*?\}", r"\\end{array}"),
     (r"\\\\\[[\d.]+[a-z]{2}\]", r"\\\\"),
-    (r"\\label\{[^}]*\}|\\nonumber|\\notag", ""),
+    (r"\\label\{[^}]*\}|\\nonumber|\\notag|\\big[lr]?(?![a-z.])", ""),
     (r"\\(?:operatorname\*?|mathrm)\{([a-zA-Z]{2,})\}", r"\\operatorname{\1}"),
+    (r"\\mathrm\{([a-zA-Z])\}", r"\\text{\1}"),
+    (r"\\arg(?![a-z])", r"\\operatorname{arg}"),
+    (r"\\tag\*?\{([^}]*)\}", r"\\qquad\\text{(\1)}"),
+    (r"\\eqref\{([^}]*)\}", r"\\text{(\1)}"),
     (r"(?<=\d)\{,\}(?=\d)", r"\\text{,}"),
 )
 OPERATORS = {"~": "∼", "±": "±", "∓": "∓", "⟺": "⟺", ":": ":", ";": ";"}
-ACCENTS = {"^": "\u0302", "~": "\u0303"}
-BASES = ("msub", "msup", "msubsup")
+ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯", "˙": "˙"}
+TIGHT = {"lspace": "0", "rspace": "0"}
+SCRIPTED = ("msub", "msup", "msubsup", "mover", "munder", "munderover")
 
 
 def formula(match: re.Match[str], definitions: str = "") -> str:
     """MathML for a match of FORMULA."""
     inline = match["inline"] or match["parenthesised"]
     tex = inline or match["display"] or match["bracketed"] or match["environment"]
+    if match.string[: match.start()].rpartition("\n")[2].lstrip().startswith(">"):
+        tex = re.sub(r"\n[ >]*>", "\n", tex)  # the marks of the quotation that it stands in
     return mathml(tex, display=not inline, definitions=definitions)
 
 
@@ -72,28 +79,41 @@ def mathml(tex: str, display: bool = False, definitions: str = "") -> str:
     return tostring(root, encoding="unicode", short_empty_elements=False)
 
 
-def _mend(parent: Element) -> None:
+def _mend(parent: Element, in_script: bool = False) -> None:
     """Put latex2mathml's output into the part of MathML that every browser follows."""
     for position, child in enumerate(parent):
-        _mend(child)
+        is_script = in_script or (parent.tag in SCRIPTED and position > 0)
+        _mend(child, is_script)
         text = child.text = html.unescape(child.text or "")
-        if parent.tag == "mover" and position == 1 and text in (*ACCENTS, "¯"):
-            parent.set("accent", "true")
-            child.text = ACCENTS.get(text, text)
+        if parent.tag == "mover" and position == 1 and text in ACCENTS:
+            _accent(parent, ACCENTS[text])
+        elif child.tag == "mtext":
+            child.text = re.sub(r"\\([_%&#$])", r"\1", re.sub(r"\\[,; \xa0]", "\xa0", text))
         elif child.tag == "mi" and text in OPERATORS:
             child.tag, child.text = "mo", OPERATORS[text]
-        elif (
-            child.tag == "mo" and text in ("|", "/", "!", "∞", "⊤") and "fence" not in child.attrib
-        ):
-            child.attrib.update(lspace="0", rspace="0")
         elif child.tag == "mo" and len(text) > 1 and text.isalpha():
             child.tag = "mi"
-        elif child.tag == "mo" and text in ("−", "+") and position and _opens(parent[position - 1]):
-            child.attrib.update(lspace="0", rspace="0")  # a sign, not a subtraction
+        elif child.tag == "mo" and "fence" not in child.attrib:
+            child.text = text.replace("*", "∗")
+            is_sign = text in ("−", "+") and position and _opens(parent[position - 1])
+            if is_script or is_sign or text in ("|", "/", "!", "∞", "⊤"):
+                child.attrib.update(TIGHT)
         elif child.tag == "mi" and len(text) == 1:
             _letter(child)
-    if parent.tag not in (*BASES, "mfrac", "mover", "munder", "munderover"):
+    if parent.tag == "msup" and parent[1].text in ("′", "″"):
+        parent.tag = "mrow"  # the font has raised it already
+    elif parent.tag in ("msub", "msubsup") and parent[0].tag in ("mi", "mover"):
+        base, parent[0] = parent[0], Element("mpadded", depth="0")  # or y's tail pushes it down
+        parent[0].append(base)
+    elif parent.tag not in (*SCRIPTED, "mfrac", "mroot"):
         _space_functions(parent)
+
+
+def _accent(over: Element, mark: str) -> None:
+    """Browsers place accents badly, so the mark is set as text and lowered on to its letter."""
+    over[1] = Element("mpadded", height="0.2em", depth="0", voffset="-0.46em", lspace="0.08em")
+    SubElement(over[1], "mtext").text = mark
+    over.set("accent", "true")
 
 
 def _opens(element: Element) -> bool:
@@ -119,8 +139,9 @@ def _space_functions(row: Element) -> None:
     """A thin space on each side of a name such as log, unless a bracket or operator is there."""
 
     def is_function(element: Element) -> bool:
-        base = element[0] if element.tag in BASES and len(element) else element
-        return base.tag == "mi" and len(base.text or "") > 1
+        if element.tag in (*SCRIPTED, "mpadded"):
+            return is_function(element[0])
+        return element.tag == "mi" and len(element.text or "") > 1
 
     for position in reversed(range(1, len(row))):
         before, after = row[position - 1], row[position]

@@ -56,6 +56,8 @@ def outline(cells: list[NotebookNode], path: Path, live: bool = False) -> list[S
     for cell in cells:
         if kind(cell) == "skip" or cell.cell_type == "raw":
             continue
+        if by_headings and cell.cell_type == "code" and _only_imports(cell):
+            continue
         if kind(cell) in ("slide", "subslide"):
             deck.start_slide()
         deck.start_cell(is_fragment=kind(cell) == "fragment")
@@ -71,6 +73,11 @@ def outline(cells: list[NotebookNode], path: Path, live: bool = False) -> list[S
             for element in text.markdown("\n".join(notes), cell.get("attachments")):
                 deck.add_note(element)
     return deck.slides
+
+
+def _only_imports(cell: NotebookNode) -> bool:
+    lines = filter(str.strip, cell.source.splitlines())
+    return not cell.outputs and all(line.startswith(("import ", "from ", "%")) for line in lines)
 
 
 def _add_code(deck: "_Builder", cell: NotebookNode, text: markup.Markup, live: bool) -> None:

@@ -35,6 +35,8 @@ def run(client: NotebookClient, path: Path, after: Callable[[int], None] | None 
     with tqdm(list(client.nb.cells), desc=path.stem, unit="cell") as progress:
         run_aside(client, SETUP)
         for index, cell in enumerate(progress):
+            # As in JupyterLab: an explorer stays open for as long as a known cell shows it.
+            client.kc.session.metadata["cellId"] = str(index)  # type: ignore[union-attr]
             try:
                 client.execute_cell(cell, index)
                 if after:

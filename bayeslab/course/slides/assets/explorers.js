@@ -29,17 +29,26 @@ function controlFor(control, update) {
   return label;
 }
 
-function buildExplorer(block) {
-  const { controls, frames } = JSON.parse(block.firstElementChild.textContent);
-  const image = Object.assign(make("img"), { alt: "The explorer's figure", decoding: "sync" });
+const decoded = (src) => new Promise((done) => {
+  const image = Object.assign(new Image(), { src, onload: () => done(image) });
+});
+
+async function buildExplorer(block) {
+  const { controls, background, frames } = JSON.parse(block.firstElementChild.textContent);
+  const still = await decoded(background);
+  const canvas = Object.assign(make("canvas"), { width: still.width, height: still.height });
+  Object.assign(canvas, { role: "img", ariaLabel: "The explorer's figure" });
   // The longest caption is there unseen, so that the picture never moves under the hand.
   const length = ({ readouts, note }) => readouts.join().length + note.length;
   const longest = frames.reduce((a, b) => (length(a) >= length(b) ? a : b));
   const captions = make("div", "caption", caption(longest), make("div"));
+  const wanted = () => frames[controls.reduce((sum, { texts, at }) => sum * texts.length + at, 0)];
 
-  function update() {
-    const frame = frames[controls.reduce((sum, { texts, at }) => sum * texts.length + at, 0)];
-    image.src = frame.image;
+  async function update() {
+    const frame = wanted();
+    const changes = await decoded(frame.image);
+    if (frame !== wanted()) return; // the controls have moved on
+    for (const layer of [still, changes]) canvas.getContext("2d").drawImage(layer, 0, 0);
     captions.lastChild.replaceWith(Object.assign(caption(frame), { className: "shown" }));
   }
 
@@ -48,10 +57,10 @@ function buildExplorer(block) {
     .map((control) => controlFor(control, update));
   const held = labels(true);
   block.replaceChildren(
-    make("div", "view", make("div", "screen", image), captions),
+    make("div", "view", make("div", "screen", canvas), captions),
     make("div", "panel", ...labels(false), held.length ? make("div", "fixed", "Held fixed", ...held) : ""),
   );
-  update();
+  await update();
 }
 
 // A live widget arrives after the layout is done, and is scaled to the room kept for it.
@@ -61,4 +70,15 @@ function fitWidget(block) {
     const scale = Math.min(1.5, block.clientWidth / holder.offsetWidth, block.clientHeight / holder.offsetHeight);
     holder.style.transform = `translate(-50%, -50%) scale(${scale})`;
   }).observe(holder);
+}
+
+// Without Python a slider would still move, but its picture would not follow. Say so.
+function watchKernel() {
+  const config = document.getElementById("jupyter-config-data");
+  if (!config) return;
+  const address = `/api/kernels/${JSON.parse(config.textContent).kernelId}`;
+  setInterval(async () => {
+    const reply = await fetch(address).catch(() => null);
+    deck.classList.toggle("stopped", !reply?.ok);
+  }, 2000);
 }

@@ -9,16 +9,20 @@ const make = (tag, className = "", ...children) => {
   element.append(...children);
   return element;
 };
+const remove = (element) => element.remove();
 const stretches = (block) => block.matches(".picture, .explorer, .widget");
 const sticksOut = (element) => element.scrollWidth > element.clientWidth + 1;
 
 // A stretching block's own width and height, and the room that its controls and numbers take.
 function naturalSize(block) {
-  if (block.matches(".widget")) return { width: 680, height: 340, panel: 314, caption: 66 };
+  if (block.matches(".widget")) return { width: 680, height: 340, panel: 270, caption: 66 };
+  if (block.matches(".explorer")) {
+    const { width, height } = block.querySelector("canvas");
+    const caption = block.querySelector(".caption").offsetHeight;
+    return { width: 680, height: (680 * height) / width, panel: 284, caption };
+  }
   const image = block.querySelector("img");
   const ratio = image.naturalHeight / image.naturalWidth || 0.6;
-  const caption = block.querySelector(".caption")?.offsetHeight;
-  if (block.matches(".explorer")) return { width: 680, height: 680 * ratio, panel: 314, caption };
   const width = Math.min(Number(image.getAttribute("width")) || image.naturalWidth || 640, 960);
   const height = Math.min(width * ratio, 520);
   return { width: height / ratio, height, panel: 0, caption: 0 };
@@ -89,7 +93,7 @@ function place(sheet, { top, left, right, share }, scale) {
   }
   const picture = pictures.length ? magnify(low) / PICTURE_ZOOM : 1;
   const spare = height - sheet.offsetHeight * scale;
-  if (!sheet.closest(".title")) sheet.style.top = `${Math.min(spare * 0.4, 70)}px`;
+  if (!sheet.closest(".title")) sheet.style.top = `${Math.min(spare * 0.4, 120)}px`;
   return { text, picture };
 }
 
@@ -111,6 +115,15 @@ function fit(sheet, blocks, smallest) {
   return best.legibility;
 }
 
+// A few words or lines of code are enlarged, rather than left in the corner of an empty slide.
+function enlarge(sheet, blocks) {
+  if (blocks.some(stretches) || sheet.closest(".title")) return;
+  const stack = arrangements(blocks)[0];
+  const fits = (scale) => place(sheet, stack, scale)?.text >= scale
+    && sheet.offsetHeight * scale <= 0.85 * sheet.parentNode.clientHeight;
+  if (![1.14, 1.07].some(fits)) fit(sheet, blocks, SMALLEST);
+}
+
 // The lines, rows or items between which a block may be cut.
 function rows(block) {
   for (const selector of ["tbody > tr", ".line", ":scope > :is(ul, ol, div, blockquote) > *"]) {
@@ -120,8 +133,33 @@ function rows(block) {
   return [];
 }
 
+// Cut a table that is much too wide between its columns. Each part repeats the rows' labels.
+function cutColumns(sheet, block) {
+  const table = block.querySelector("table");
+  if (!table || table.querySelector("[colspan], [rowspan], table") || !table.rows.length) return [block];
+  place(sheet, arrangements([block])[0], 1);
+  const scale = narrow(block);
+  const labels = table.rows[table.rows.length - 1].querySelectorAll("th").length;
+  const count = table.rows[0].cells.length - labels;
+  const parts = Math.min(count, Math.ceil(0.85 / scale));
+  if (scale >= SMALLEST || parts < 2) return [block];
+  return shares(block, count, parts, (copy, outside) => {
+    for (const row of copy.querySelector("table").rows) [...row.cells].slice(labels).filter(outside).forEach(remove);
+  });
+}
+
+// Copies of a block, each trimmed to an even share of its `count` rows or columns.
+function shares(block, count, parts, trim) {
+  return Array.from({ length: parts }, (_, part) => {
+    const copy = block.cloneNode(true);
+    const [first, end] = [part, part + 1].map((edge) => Math.round((edge * count) / parts));
+    trim(copy, (_, index) => index < first || index >= end, first);
+    return copy;
+  });
+}
+
 // Cut a block that is taller than a slide into even parts. A table repeats its header.
-function cut(sheet, block) {
+function cutRows(sheet, block) {
   if (stretches(block) || place(sheet, arrangements([block])[0], 0.8)) return [block];
   for (const cell of block.querySelectorAll("tbody [rowspan]")) {
     let row = cell.parentNode;
@@ -134,13 +172,10 @@ function cut(sheet, block) {
   const count = rows(block).length;
   const parts = Math.min(count, Math.ceil(sheet.offsetHeight / sheet.parentNode.clientHeight));
   if (parts < 2) return [block];
-  return Array.from({ length: parts }, (_, part) => {
-    const copy = block.cloneNode(true);
-    const [first, end] = [part, part + 1].map((edge) => Math.round((edge * count) / parts));
+  return shares(block, count, parts, (copy, outside, first) => {
     const all = rows(copy);
     if (all[0].parentNode.matches("ol")) all[0].parentNode.start += first;
-    all.forEach((row, index) => (index < first || index >= end) && row.remove());
-    return copy;
+    all.filter(outside).forEach(remove);
   });
 }
 
@@ -160,7 +195,7 @@ function layOut(slide) {
   let blocks = [...sheet.children];
   if (!blocks.length) return;
   const divisible = !slide.matches(".title");
-  if (divisible) blocks = blocks.flatMap((block) => cut(sheet, block));
+  if (divisible) blocks = blocks.flatMap((each) => cutColumns(sheet, each)).flatMap((each) => cutRows(sheet, each));
   while (true) {
     let legibility = fit(sheet, blocks, SMALLEST);
     let rest = [];
@@ -168,6 +203,7 @@ function layOut(slide) {
       if (divisible && blocks.length > 1) rest = blocks.splice(blocksThatStay(sheet, blocks));
       legibility = fit(sheet, blocks, 0.05);
     }
+    if (legibility >= 1) enlarge(sheet, blocks);
     slide.dataset.scale = legibility.toFixed(2);
     if (!rest.length) return;
     const next = slide.cloneNode(true);

@@ -139,7 +139,7 @@ function followLink() {
 
 async function start() {
   resize();
-  deck.querySelectorAll(".block.explorer").forEach(buildExplorer);
+  await Promise.all([...deck.querySelectorAll(".block.explorer")].map(buildExplorer));
   await Promise.allSettled([...deck.querySelectorAll("img")].map((image) =>
     image.complete || new Promise((done) => (image.onload = image.onerror = done))));
   deck.querySelectorAll(".slide").forEach(layOut);
@@ -151,6 +151,7 @@ async function start() {
   });
   document.title = slides[0].querySelector("h1").textContent;
   listen();
+  watchKernel();
   followLink();
   deck.dataset.ready = "true";
 }

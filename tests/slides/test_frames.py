@@ -1,0 +1,51 @@
+"""The positions at which an explorer is recorded."""
+
+import json
+import math
+
+import ipywidgets as widgets
+import pytest
+
+from bayeslab import explore
+from bayeslab.course.slides import frames
+from bayeslab.course.slides.grid import grid, thin
+from bayeslab.explore.controls import Choices
+
+
+@pytest.mark.parametrize("count", [4, 7, 30, 121])
+def test_a_thinned_slider_keeps_its_ends_and_its_start(count):
+    values = list(range(count))
+    for start in values:
+        for size in (3, 4, 6, 11, count - 1):
+            thinned = thin(Choices("x", "slider", values, list(map(str, values)), start), size)
+            assert thinned.values[thinned.index] == start
+            assert (thinned.values[0], thinned.values[-1]) == (0, count - 1)
+            assert thinned.values == sorted(set(thinned.values))
+            assert len(thinned.values) == min(size, count)
+            assert thinned.texts == list(map(str, thinned.values))
+
+
+@pytest.mark.parametrize("budget", [9, 50, 400])
+def test_named_controls_move_and_the_grid_keeps_to_its_budget(budget):
+    moving = grid(explore.gamma().feature("rate", "shape"), budget)
+    assert set(moving) == {"shape", "rate"}
+    assert 0.8 * budget <= math.prod(len(each.values) for each in moving.values()) <= budget
+
+
+def test_unnamed_controls_are_dropped_before_they_get_coarse():
+    assert list(grid(explore.gamma(), 100)) == ["shape", "rate"]
+
+
+def test_a_recording_keeps_near_its_share_of_the_size():
+    recorded = frames.record(explore.logistic(), share=0.05)
+    assert len(json.dumps(recorded["frames"])) < 1.25 * 0.05 * frames.BYTES
+
+
+def test_a_failure_at_some_position_is_named():
+    def draw(figure):
+        return lambda values: []
+
+    controls = {"k": widgets.Dropdown(options=[1, 0])}
+    explorer = explore.Explorer(lambda k: {"inverse": 1 / k}, draw, controls)
+    with pytest.raises(ValueError, match="fails at {'k': 0}: division by zero"):
+        frames.record(explorer, share=0.01)
