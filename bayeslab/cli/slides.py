@@ -41,12 +41,13 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 def _slides(args: argparse.Namespace) -> None:
     from bayeslab.course.slides import notebooks
     from bayeslab.course.slides.export import destination, export
+    from bayeslab.course.workspace import lessons
 
     if args.notebook == "all":
         folder = args.output or Path("slides")
         if folder.is_file() or folder.suffix.lower() in (".html", ".htm"):
             raise ValueError("'all' writes one file for each lesson, so give -o a folder.")
-        decks = {lesson: folder / f"{lesson.stem}.html" for lesson in notebooks.lessons()}
+        decks = {lesson: folder / f"{lesson.stem}.html" for lesson in lessons()}
     else:
         source = notebooks.find(args.notebook)
         decks = {source: destination(source, args.output)}

@@ -6,6 +6,7 @@ import pytest
 from slides.decks import code, save, text
 
 from bayeslab.cli import main
+from bayeslab.course import workspace
 from bayeslab.course.slides import notebooks
 
 
@@ -33,7 +34,8 @@ def test_all_writes_a_file_a_lesson_and_leaves_the_lessons_alone(tmp_path, monke
     for name in ("01_a", "02_b"):
         save(lessons / f"{name}.ipynb", code("open('made.csv', 'w').close(); 6 * 7"))
     before = {path: path.read_bytes() for path in lessons.iterdir()}
-    monkeypatch.setattr(notebooks, "bundled", lambda name: lessons)
+    for module in (notebooks, workspace):
+        monkeypatch.setattr(module, "bundled", lambda name: lessons)
     assert notebooks.find("2") == notebooks.find("02") == notebooks.find("02_b")
     assert main(["slides", "all"]) == 0
     decks = sorted((tmp_path / "slides").iterdir())

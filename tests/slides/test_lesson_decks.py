@@ -7,7 +7,7 @@ from pypdf import PdfReader
 from slides.decks import exported, go_to, opened
 from slides.measuring import faulty, measure, move_slider
 
-from bayeslab.course.slides.notebooks import lessons
+from bayeslab.course.workspace import lessons
 
 IN_FULL = "04"  # the others have few frames, to save time
 

@@ -55,8 +55,7 @@ def output_blocks(outputs: list[NotebookNode], text: markup.Markup, live: bool) 
         elif output.output_type == "error":
             blocks.append(Block("warning", html.escape(f"{output.ename}: {output.evalue}")))
         elif live and WIDGET in output.data:
-            view = {"output_type": "display_data", "data": {WIDGET: output.data[WIDGET]}}
-            view |= {"metadata": {}, "trusted": True}
+            view = {"data": {WIDGET: output.data[WIDGET]}, "metadata": {}, "trusted": True}
             place = _json("application/vnd.voila.cell-output+json", view)
             blocks.append(Block("widget", f"<div>{place}</div>"))
         else:

@@ -7,11 +7,12 @@ from pathlib import Path
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+from bayeslab.course.kernel import OwnKernel
 from bayeslab.course.slides import notebooks
 from bayeslab.course.slides.freezing import Freezer
 from bayeslab.course.slides.outline import outline
 from bayeslab.course.slides.page import page
-from bayeslab.course.slides.running import KERNEL_OPTIONS, ThisPython, run
+from bayeslab.course.slides.running import KERNEL_OPTIONS, run
 
 MOST_DETAIL = 10
 
@@ -47,7 +48,7 @@ def export(source: Path, target: Path, detail: float = 1) -> None:
         tempfile.TemporaryDirectory(dir=target.parent, prefix=".slides-") as folder,
         notebooks.runnable(source) as path,
     ):
-        kernel = AsyncKernelManager(kernel_spec_manager=ThisPython())
+        kernel = AsyncKernelManager(kernel_spec_manager=OwnKernel())
         client = NotebookClient(notebook, km=kernel, extra_arguments=list(KERNEL_OPTIONS))
         with client.setup_kernel(cwd=str(path.parent), cleanup_kc=True):
             run(client, path, after=Freezer(client, unspent=detail))

@@ -3,7 +3,6 @@
 import logging
 import webbrowser
 from pathlib import Path
-from typing import Any
 
 import tornado.web
 from jupyter_core.utils import run_sync
@@ -14,10 +13,14 @@ from traitlets.config import Config
 from voila.app import Voila
 from voila.utils import get_page_config
 
+from bayeslab.course.kernel import OwnKernel
 from bayeslab.course.slides import notebooks
 from bayeslab.course.slides.outline import outline
 from bayeslab.course.slides.page import page
-from bayeslab.course.slides.running import KERNEL_OPTIONS, ThisPython, run
+from bayeslab.course.slides.running import KERNEL_OPTIONS, run
+
+# The parts of Voilà that widgets need. The notebook's folder is not served.
+ROUTES = ("/login", "/api/kernels/", "/voila/static/", "/voila/labextensions/", "/voila/api/themes")
 
 
 def present(source: Path, port: int, open_browser: bool) -> None:
@@ -26,7 +29,7 @@ def present(source: Path, port: int, open_browser: bool) -> None:
         raise ValueError(f"The port must be from 1 to 65535, not {port}.")
     notebook = notebooks.read(source)
     with notebooks.runnable(source) as path:
-        lecture = Lecture(notebook, path, port=port, open_browser=open_browser)
+        lecture = Lecture(notebook, path, port, open_browser)
         lecture.initialize([])
         lecture.start()
 
@@ -35,10 +38,10 @@ class Lecture(Voila):
     """Voilà runs a notebook again for each visit. Here it runs once, before the page is served,
     so a failing cell is reported at once and reloading the page in the hall loses nothing."""
 
-    def __init__(self, notebook: NotebookNode, path: Path, **options: Any) -> None:
+    def __init__(self, notebook: NotebookNode, path: Path, port: int, wants_browser: bool) -> None:
         super().__init__(
             config=Config(
-                VoilaConfiguration=Config(kernel_spec_manager_class=ThisPython),
+                VoilaConfiguration=Config(kernel_spec_manager_class=OwnKernel),
                 KernelRestarter=Config(restart_limit=0),  # a new kernel would have no widgets
             ),
             config_file_paths=[],  # settings meant for other Voilà pages might open this one up
@@ -51,9 +54,9 @@ class Lecture(Voila):
             },
             root_dir=str(path.parent),
             log_level=logging.ERROR,
-            **options,
+            port=port,
         )
-        self.notebook, self.path = notebook, path
+        self.notebook, self.path, self.wants_browser = notebook, path, wants_browser
 
     def init_handlers(self) -> list:
         try:
@@ -62,9 +65,7 @@ class Lecture(Voila):
             self.stop()
             raise
         ours = [("/", _Slides, {"html": html}), ("/voila/api/shutdown/.*", _Stay)]
-        needed = ("/api/kernels/", "/voila/static/", "/voila/labextensions/", "/voila/api/themes/")
-        needed += ("/login",)
-        return ours + [route for route in super().init_handlers() if route[0].startswith(needed)]
+        return ours + [route for route in super().init_handlers() if route[0].startswith(ROUTES)]
 
     def _run(self) -> str:
         kernels = self.kernel_manager
@@ -78,11 +79,8 @@ class Lecture(Voila):
         slides = outline(self.notebook.cells, self.path, live=True)
         return page(slides, voila=config | {"kernelId": kernel_id})
 
-    def listen(self) -> None:
-        self.wants_browser, self.open_browser = self.open_browser, True  # to hear when it listens
-        super().listen()
-
     def launch_browser(self) -> None:
+        """Voilà calls this once it is listening."""
         address = f"{self.connection_url}?token={self.identity_provider.token}"
         print(f"The slides are at {address}\nPress Ctrl+C here to stop.", flush=True)
         if self.wants_browser:

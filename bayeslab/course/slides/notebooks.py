@@ -1,6 +1,5 @@
 """Find and read the notebook that a deck is made from."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,14 +9,10 @@ import nbformat
 from nbformat import NotebookNode
 
 from bayeslab.bundled import bundled
+from bayeslab.course.workspace import lessons, update
 from bayeslab.messages import suggestion
 
 KINDS = ("slide", "subslide", "fragment", "notes", "skip", "-", "")
-
-
-def lessons() -> list[Path]:
-    """The bundled lessons, in order."""
-    return sorted(bundled("lessons").glob("[0-9][0-9]_*.ipynb"))
 
 
 def find(name: str) -> Path:
@@ -84,4 +79,5 @@ def runnable(path: Path) -> Iterator[Path]:
         yield path
         return
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        yield shutil.copytree(path.parent, Path(folder) / "lessons") / path.name
+        update(Path(folder))
+        yield Path(folder) / path.name

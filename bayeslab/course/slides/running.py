@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from jupyter_client.kernelspec import KernelSpecManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 from tqdm import tqdm
-from traitlets import default
 
 from bayeslab.course.slides.notebooks import describe
 
@@ -17,14 +15,6 @@ KERNEL_OPTIONS = ["--log-level=ERROR", "--HistoryManager.enabled=False"]
 
 # Run before the first cell, so that figures stay sharp on a projector.
 SETUP = '%matplotlib inline\n%config InlineBackend.figure_formats = ["retina"]'
-
-
-class ThisPython(KernelSpecManager):
-    """With no folders to search, "python3" is this Python, whatever kernels the user has added."""
-
-    @default("kernel_dirs")
-    def _no_folders(self) -> list[str]:
-        return []
 
 
 def run(client: NotebookClient, path: Path, after: Callable[[int], None] | None = None) -> None:
