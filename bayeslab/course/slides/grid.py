@@ -15,19 +15,19 @@ def grid(explorer: Explorer, frames: int) -> dict[str, Choices]:
     """The controls that stay alive and their positions, with about `frames` combinations at most.
 
     Controls are taken in order of importance while each slider can still have five positions,
-    or three if the lesson named it. The first is always taken. What is left over makes the
-    sliders finer.
+    or three if the lesson named it. The first is always taken, and so are three that are named.
+    What is left over makes the sliders finer.
 
     >>> from bayeslab.explore import logistic
     >>> grid(logistic().feature("beta2"), frames=9)["beta2"].texts
     ['-4', '-3', '-2', '-1', '0', '1', '2', '3', '4']
     """
-    fewest = 5 if explorer.featured == tuple(explorer.controls) else 3
+    fewest, always = (5, 1) if explorer.featured == tuple(explorer.controls) else (3, 3)
     controls = explorer.choices(2001)
     sizes: dict[str, int] = {}
     for name in explorer.featured:
         size = len(thin(controls[name], fewest).values) if name in controls else 1
-        if size > 1 and (not sizes or math.prod(sizes.values()) * size <= frames):
+        if size > 1 and (len(sizes) < always or math.prod(sizes.values()) * size <= frames):
             sizes[name] = size
     while roomy := [
         name

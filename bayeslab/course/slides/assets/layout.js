@@ -35,11 +35,12 @@ function arrangements(blocks) {
   if (!wide || blocks.length < 2 || wide.matches(".explorer, .widget")) return found;
   const others = blocks.filter((each) => each !== wide);
   const lastCode = blocks.slice(0, blocks.indexOf(wide)).findLastIndex((b) => b.matches(".code"));
-  for (const cut of new Set([0, lastCode + 1])) {
-    if (cut === others.length) continue;
-    for (const share of [0.32, 0.4, 0.5]) {
-      found.push({ top: others.slice(0, cut), left: others.slice(cut), right: [wide], share });
-    }
+  const lead = others.slice(0, lastCode + 1);
+  const code = lead.filter((each) => !each.matches(".text"));
+  for (const top of new Map([[], code, lead].map((each) => [each.length, each])).values()) {
+    const left = others.filter((each) => !top.includes(each));
+    if (!left.length) continue;
+    for (const share of [0.32, 0.4, 0.5]) found.push({ top, left, right: [wide], share });
   }
   return found;
 }
@@ -119,8 +120,10 @@ function fit(sheet, blocks, smallest) {
 function enlarge(sheet, blocks) {
   if (blocks.some(stretches) || sheet.closest(".title")) return;
   const stack = arrangements(blocks)[0];
+  place(sheet, stack, 1);
+  const height = sheet.offsetHeight; // which grows if a line has to be broken
   const fits = (scale) => place(sheet, stack, scale)?.text >= scale
-    && sheet.offsetHeight * scale <= 0.85 * sheet.parentNode.clientHeight;
+    && sheet.offsetHeight <= Math.min(height + 4, (0.85 * sheet.parentNode.clientHeight) / scale);
   if (![1.14, 1.07].some(fits)) fit(sheet, blocks, SMALLEST);
 }
 
