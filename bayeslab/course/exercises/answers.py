@@ -45,6 +45,10 @@ class Kind:
         """How much of a recorded answer is right, from 0 to 1."""
         return float(value == reference)
 
+    def could_pass(self, wrong: Any, right: Any) -> bool:
+        """Whether a mistake, given its reference, might be marked as right."""
+        return self.share(wrong, right) == 1
+
     def difference(self, value: Any, reference: Any) -> str:
         """What can be said of a wrong answer that is none of the known mistakes."""
         return ""

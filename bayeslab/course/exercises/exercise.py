@@ -17,7 +17,7 @@ from typing import Any, TypedDict, Unpack
 from bayeslab.course.exercises.answers import Kind
 from bayeslab.course.exercises.kinds import Choice, Function, Numbers, Written
 from bayeslab.course.exercises.model_kind import Model
-from bayeslab.course.exercises.steps import Code, Drawn, Question, Step
+from bayeslab.course.exercises.steps import Code, Condition, Drawn, Question, Step
 from bayeslab.course.exercises.tolerance import RELATIVE
 
 Decorator = Callable[[Code], Question]
@@ -43,6 +43,11 @@ def given(code: Code) -> Step:
 def drawn(code: Code) -> Step:
     """In an assignment, a table drawn for each student with the NumPy generator `rng`."""
     return Drawn(code)
+
+
+def condition(code: Code) -> Step:
+    """In an assignment, a test that each student's tables must pass."""
+    return Condition(code)
 
 
 def number(*, tolerance: float = RELATIVE, **notes: Unpack[Notes]) -> Decorator:

@@ -18,7 +18,7 @@ from bayeslab.course.exercises.answers import (
     figures,
     is_blank,
 )
-from bayeslab.course.exercises.tolerance import RELATIVE, margins, near
+from bayeslab.course.exercises.tolerance import RELATIVE, margins, near, overlap
 from bayeslab.messages import listing
 
 LONGEST_TEXT = 10_000  # characters; a spreadsheet's cell holds about three times as many
@@ -55,6 +55,9 @@ class Numbers(Kind):
     def share(self, value: Any, reference: Any) -> float:
         right = near(value, reference, rounded=self.tolerance > 0)
         return float(right.mean() if self.names else right.all())
+
+    def could_pass(self, wrong: Any, right: Any) -> bool:
+        return overlap(wrong, right)
 
     def difference(self, value: Any, reference: Any) -> str:
         right = near(value, reference, rounded=self.tolerance > 0)
@@ -106,6 +109,9 @@ class Function(Kind):
 
     def share(self, value: Any, reference: Any) -> float:
         return float(not self.difference(value, reference))
+
+    def could_pass(self, wrong: Any, right: Any) -> bool:
+        return all(map(overlap, wrong, right))
 
     def difference(self, value: Any, reference: Any) -> str:
         for point, given, right in zip(self.at, value, reference, strict=True):
@@ -183,6 +189,9 @@ class Choice(Kind):
             how = "a list of one or more" if self.several else "one"
             raise WrongForm(f"The answer should be {how} of {listing(self.options, most=12)}.")
         return [option for name, option in known.items() if name in chosen]
+
+    def could_pass(self, wrong: Any, right: Any) -> bool:
+        return False  # an option that is a mistake for one student's data is right for another's
 
     def difference(self, value: Any, reference: Any) -> str:
         return "What you chose is right, but there is more." if set(value) < set(reference) else ""

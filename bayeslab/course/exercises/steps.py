@@ -47,6 +47,10 @@ class Drawn(Step):
     """A table drawn afresh for each student of an assignment."""
 
 
+class Condition(Step):
+    """What must be true of a student's tables. They are drawn again until it is."""
+
+
 @dataclass(frozen=True)
 class Mistake:
     code: Code

@@ -57,3 +57,11 @@ def near(values: Any, reference: dict[str, Any], rounded: bool = True) -> NDArra
         margin += [rounding(a, b) for a, b in zip(given.tolist(), centre.tolist(), strict=True)]
     with np.errstate(all="ignore"):
         return (given == centre) | (np.abs(given - centre) <= margin * (1 + 1e-9))
+
+
+def overlap(wrong: dict[str, Any], right: dict[str, Any]) -> bool:
+    """Whether a mistake, give or take four of its standard errors, comes near the right answer."""
+    if len(wrong["centre"]) != len(right["centre"]):
+        return False
+    margin = np.add(right["margin"], np.divide(wrong["margin"], STANDARD_ERRORS / 4))
+    return bool(near(wrong["centre"], right | {"margin": margin}, rounded=False).all())

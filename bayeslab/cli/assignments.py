@@ -1,0 +1,58 @@
+"""The commands that set and mark assignments."""
+
+import argparse
+from pathlib import Path
+
+
+def add_commands(subparsers: argparse._SubParsersAction) -> None:
+    """Add `assign`, `grade` and `solution`."""
+    summary = "write one notebook for each student, with data of their own"
+    assign = subparsers.add_parser("assign", help=summary, description=summary)
+    assign.add_argument(
+        "assignment", help="linear, logistic, offsets, workflow, or a Python file of your own"
+    )
+    assign.add_argument(
+        "--roster", type=Path, required=True, metavar="FILE", help="the class list: CSV or xlsx"
+    )
+    assign.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="COURSE_DIR", help="the course folder"
+    )
+    assign.add_argument("--id-column", metavar="HEADING", help="the roster's column of IDs")
+    assign.set_defaults(run=_assign)
+
+    grade = _course_command(subparsers, "grade", "mark submissions, without running them")
+    grade.add_argument(
+        "submissions", type=Path, nargs="+", metavar="SUBMISSIONS", help="folders or zip files"
+    )
+    grade.set_defaults(run=_grade)
+
+    solution = _course_command(subparsers, "solution", "write one student's worked solution")
+    solution.add_argument("student", metavar="ID", help="the student's ID in the roster")
+    solution.set_defaults(run=_solution)
+
+
+def _course_command(
+    subparsers: argparse._SubParsersAction, name: str, summary: str
+) -> argparse.ArgumentParser:
+    parser = subparsers.add_parser(name, help=summary, description=summary)
+    parser.add_argument("course", type=Path, metavar="COURSE_DIR", help="as given to `assign`")
+    parser.add_argument("--assignment", metavar="NAME", help="needed if the course has several")
+    return parser
+
+
+def _assign(args: argparse.Namespace) -> None:
+    from bayeslab.course.assignments.assigning import assign
+
+    print(*assign(args.assignment, args.roster, args.output, args.id_column), sep="\n")
+
+
+def _grade(args: argparse.Namespace) -> None:
+    from bayeslab.course.assignments.grading import grade
+
+    print(*grade(args.course, args.submissions, args.assignment), sep="\n")
+
+
+def _solution(args: argparse.Namespace) -> None:
+    from bayeslab.course.assignments.assigning import solution
+
+    print(f"Wrote {solution(args.course, args.student, args.assignment)}")

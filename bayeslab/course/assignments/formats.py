@@ -1,0 +1,44 @@
+"""How things are stored: each with the version of its format, and never half written."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+FORMAT = 1
+ANSWERS = "application/vnd.bayeslab.answers+json"  # the kind of output that holds answers
+
+
+class NewerFormat(ValueError):
+    """Something was stored by a later release."""
+
+
+def check_format(stored: dict[str, Any], what: str) -> None:
+    if stored["format"] > FORMAT:
+        raise NewerFormat(f"{what} was made by a later release of bayeslab. Please upgrade.")
+
+
+def load(path: Path) -> dict[str, Any]:
+    try:
+        stored = json.loads(path.read_bytes())
+        check_format(stored, str(path))
+    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
+        raise ValueError(f"{path} is damaged. Restore it from a backup.") from error
+    return stored
+
+
+def save(path: Path, **contents: Any) -> None:
+    write(path, json.dumps({**contents, "format": FORMAT}))
+
+
+def write(path: Path, contents: str | bytes) -> None:
+    """Replace a file in one step, so that an interruption leaves the old one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(contents.encode(errors="replace") if isinstance(contents, str) else contents)
+    try:
+        draft.replace(path)
+    except PermissionError:
+        draft.unlink()
+        raise OSError(
+            f"{path} cannot be replaced. If it is open, close it and try again."
+        ) from None

@@ -1,0 +1,80 @@
+"""Read a class list as people and course systems save it."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from bayeslab.messages import listing, look_up
+from bayeslab.reading import read_table
+
+# Headings, best first, without case, spaces or punctuation.
+IDS = ["id", "studentid", "idnumber", "studentnumber", "studentno", "sid", "sisuserid"]
+IDS += ["orgdefinedid", "userid", "username", "login", "email", "emailaddress"]
+NAMES = [["name"], ["fullname"], ["studentname"], ["student"]]
+NAMES += [["firstname", "lastname"], ["firstname", "surname"], ["givenname", "familyname"]]
+LONGEST_ID = 100
+
+
+def read_roster(path: Path, id_column: str | None = None) -> dict[str, str]:
+    """Each student's name (which may be empty), by ID."""
+    table = read_table(path, text=True).map(lambda cell: " ".join(cell.split()))
+    columns = {_bare(str(column)): column for column in table if any(table[column])}
+    if id_column is None:
+        chosen = next((columns[name] for name in IDS if name in columns), None)
+        if chosen is None:
+            raise ValueError(
+                f"No column of {path.name} holds IDs: its headings are {listing(table, most=12)}. "
+                "Put the heading 'id' above the IDs, or name their column with --id-column."
+            )
+    else:
+        chosen = look_up(columns, _bare(id_column), f"column in {path.name} called")
+    parts = next(([columns[x] for x in each] for each in NAMES if set(each) <= set(columns)), [])
+
+    roster: dict[str, str] = {}
+    for _, row in table.iterrows():
+        student, name = row[chosen], " ".join(row[parts]).strip()
+        if not student and _is_filler(row):
+            continue
+        _check_id(student, row, path)
+        if roster.setdefault(student, name) != name:
+            raise ValueError(
+                f"In {path.name}, {roster[student]!r} and {name!r} share the ID {student!r}."
+            )
+    return roster
+
+
+def check_distinct(students: Iterable[str]) -> None:
+    """Refuse IDs that are probably one student's, spelt in two ways."""
+    seen: dict[str, str] = {}
+    for student in students:
+        if (other := seen.setdefault(student.casefold().lstrip("0"), student)) != student:
+            raise ValueError(
+                f"The IDs {other!r} and {student!r} differ only in case or leading zeros, which "
+                "spreadsheets drop. Spell each ID in one way, as in any earlier roster."
+            )
+
+
+def _bare(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def _is_filler(row: pd.Series) -> bool:
+    """Whether the row is empty, or one of those that Canvas puts under the headings."""
+    cells = set(row) - {""}
+    return "Points Possible" in cells or cells <= {"Manual Posting", "Muted"}
+
+
+def _check_id(student: str, row: pd.Series, path: Path) -> None:
+    if not student:
+        cells = listing([cell for cell in row if cell], most=3)
+        raise ValueError(f"In {path.name}, the row with {cells} has no ID. Add one or delete it.")
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", student, flags=re.IGNORECASE):
+        raise ValueError(
+            f"In {path.name}, a spreadsheet has rounded an ID to {student}. Export the list again."
+        )
+    if len(student) > LONGEST_ID:
+        raise ValueError(
+            f"In {path.name}, the ID {student[:20]!r}… is over {LONGEST_ID} characters."
+        )

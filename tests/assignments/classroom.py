@@ -1,0 +1,126 @@
+"""What the tests of assignments share: a small quiz, and students who fill in their handouts."""
+
+import csv
+import re
+from contextlib import contextmanager
+
+import nbformat
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
+
+from bayeslab.cli import main
+from bayeslab.course.kernel import OwnKernel
+
+QUIZ = '''"""A quiz."""
+
+import numpy as np
+import pandas as pd
+
+from bayeslab.course.exercises import exercise
+
+FACTOR = 1000
+
+
+@exercise.drawn
+def plants(rng):
+    """Six plants."""
+    return pd.DataFrame({"height": rng.normal(20, 3, 6).round(3), "plot": ["01", "NA"] * 3})
+
+
+@exercise.number(points=2, hint="A secret hint.")
+def average(plants):
+    """What is the mean height?"""
+    return plants["height"].sum() / 6
+
+
+@average.mistake("That is the <total>.", credit=0.25)
+def _(plants):
+    return plants["height"].sum()
+
+
+@exercise.given
+def heights(plants):
+    return np.sort(plants["height"])
+
+
+@exercise.numbers("least", "most")
+def extremes(heights):
+    """Give the least and greatest heights."""
+    return heights[0], heights[-1]
+
+
+@exercise.function(at=[np.array([1.0, 2.5]), 0])
+def log_mm(metres):
+    """Take the log of a length, in mm."""
+    return np.log(metres * FACTOR)
+
+
+@exercise.choice("cm", "kg")
+def unit():
+    """Which is a length?"""
+    return "cm"
+
+
+@exercise.written(points=3)
+def why():
+    """Why do heights vary?"""
+    return "Soil and light differ."
+'''
+RIGHT = {
+    "average": 'average = plants["height"].mean()',
+    "extremes": 'extremes = plants["height"].agg(["min", "max"]).tolist()',
+    "log_mm": "def log_mm(m):\n    return np.log(m) + np.log(1000)",
+    "unit": 'unit = "CM"',
+}
+
+
+def run(*arguments):
+    return main([str(argument) for argument in arguments])
+
+
+def set_quiz(folder, ids=("007", "008", "009"), source=QUIZ):
+    """Run `bayeslab assign`, and give its exit status."""
+    (folder / "quiz.py").write_text(source, encoding="utf-8")
+    with (folder / "roster.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["id", "name"], *([each, "Étudiant"] for each in ids)])
+    roster = folder / "roster.csv"
+    return run("assign", folder / "quiz.py", "--roster", roster, "-o", folder / "course")
+
+
+def rows(path, by):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return {row[by]: row for row in csv.DictReader(file)}
+
+
+def filled(handout, answers):
+    """The handout, with a student's code typed in above each `answers.record`."""
+    notebook = nbformat.read(handout, as_version=4)
+    for cell in notebook.cells:
+        call = re.search(r'^answers\.record\("(\w+)".*', cell.source, flags=re.MULTILINE)
+        if call and call[1] in answers:
+            cell.source = f"{answers[call[1]]}\n{call[0]}"
+    return notebook
+
+
+@contextmanager
+def kernel():
+    """A function that runs a notebook, always in one real kernel that it empties first."""
+    manager = AsyncKernelManager(kernel_spec_manager=OwnKernel())
+    client = NotebookClient(new_notebook(), km=manager, allow_errors=True, record_timing=False)
+
+    def execute(notebook):
+        client.nb = notebook
+        notebook.cells.insert(0, new_code_cell("%reset -f"))
+        for index, cell in enumerate(notebook.cells):
+            client.execute_cell(cell, index)
+        del notebook.cells[0]
+        return notebook
+
+    with client.setup_kernel(cleanup_kc=True):
+        yield execute
+
+
+def errors(notebook):
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [f"{x.ename}: {x.evalue}" for x in outputs if x.output_type == "error"]

@@ -1,0 +1,163 @@
+"""From a roster to handouts."""
+
+import json
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from assignments.classroom import QUIZ, run, set_quiz
+
+from bayeslab.course.assignments.roster import read_roster
+from bayeslab.course.assignments.store import Store
+
+
+def handouts(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("course/handouts/quiz/*")}
+
+
+def heights(folder):
+    store = Store(folder / "course", "quiz")
+    return {each: store.record(each)["tables"]["plants"]["height"] for each in store.students}
+
+
+def test_handouts_are_valid_notebooks_that_give_nothing_away(tmp_path):
+    assert set_quiz(tmp_path) == 0
+    key = json.loads((tmp_path / "course/private/key.json").read_bytes())["key"]
+    assert list(heights(tmp_path)) == ["007", "008", "009"]
+    for student, values in heights(tmp_path).items():
+        text = handouts(tmp_path)[f"quiz-{student}.ipynb"].decode()
+        nbformat.validate(json.loads(text))
+        assert str(values[0]) in text
+        secrets = [key, "secret hint", "total", ".sum()", "np.sort", "FACTOR", "Soil"]
+        assert not [x for x in [*secrets, str(np.mean(values))[:7]] if x in text]
+
+
+def test_data_differ_between_students_and_between_courses(tmp_path):
+    other = tmp_path / "other"
+    other.mkdir()
+    set_quiz(tmp_path), set_quiz(other)
+    assert len({tuple(x) for each in (tmp_path, other) for x in heights(each).values()}) == 6
+
+
+def test_a_late_student_or_another_numpy_changes_nobody_s_data(tmp_path, monkeypatch, capsys):
+    set_quiz(tmp_path)
+    before = handouts(tmp_path)
+    (tmp_path / "course/handouts/quiz/quiz-008.ipynb").unlink()
+    monkeypatch.setattr(np.random, "default_rng", lambda s: np.random.Generator(np.random.SFC64(s)))
+    set_quiz(tmp_path, ["001", "009"])
+    after = handouts(tmp_path)
+    assert after.pop("quiz-001.ipynb") and after == before
+    assert "4 (1 new)" in capsys.readouterr().out
+
+
+def test_a_corrected_file_changes_answers_and_wording_but_not_data(tmp_path):
+    set_quiz(tmp_path)
+    before = heights(tmp_path)
+    worked_on = tmp_path / "course/handouts/quiz/quiz-008.ipynb"
+    worked_on.write_text("my work", encoding="utf-8")
+    corrected = (
+        QUIZ.replace("/ 6", "/ 5").replace("the mean height", "a fifth").replace("20,", "9,")
+    )
+    assert set_quiz(tmp_path, source=corrected) == 0
+    assert heights(tmp_path) == before
+    [right] = Store(tmp_path / "course", "quiz").record("007")["key"]["average"]["right"]
+    assert right["centre"] == pytest.approx([sum(before["007"]) / 5])
+    assert b"a fifth" in handouts(tmp_path)["quiz-007.ipynb"]
+    assert worked_on.read_text(encoding="utf-8") == "my work"
+
+
+@pytest.mark.parametrize("change", [("2.5]", "3.5]"), ("def unit", "def units"), ("plants", "p")])
+def test_a_change_that_handouts_would_not_fit_is_refused(tmp_path, capsys, change):
+    set_quiz(tmp_path)
+    before = handouts(tmp_path)
+    assert set_quiz(tmp_path, source=QUIZ.replace(*change)) == 1
+    assert "no longer fit" in capsys.readouterr().err and handouts(tmp_path) == before
+
+
+def test_data_are_drawn_again_until_they_are_well_posed(tmp_path):
+    source = QUIZ + (
+        "@exercise.condition\ndef tall(heights):\n    return heights[-1] > 24\n"
+        '@average.mistake("Too low.")\ndef _(average):\n    return min(average, 20)\n'
+    )
+    set_quiz(tmp_path, [f"s{i}" for i in range(12)], source)
+    assert [max(x) > 24 and np.mean(x) > 20.02 for x in heights(tmp_path).values()] == [True] * 12
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (QUIZ + "@exercise.condition\ndef never():\n    return False", "'never' is not met"),
+        (QUIZ.replace('["height"].sum()\n', '["height"].mean()\n'), "<total>.' passes"),
+        (QUIZ.replace("/ 6", "/ 0"), "'average' at line"),
+        (QUIZ.replace('"""Which is a length?"""', ""), "as a docstring: 'unit'"),
+        (QUIZ.replace("def unit", "def total"), "rename 'total'"),
+        (QUIZ.replace('"NA"', "object()"), "'plants' does not give a table"),
+        (QUIZ + "def (", "SyntaxError"),
+    ],
+    ids=range(7),
+)
+def test_a_faulty_assignment_is_explained_and_nothing_is_handed_out(
+    tmp_path, capsys, source, message
+):
+    assert set_quiz(tmp_path, source=source) == 1
+    assert message in capsys.readouterr().err and not handouts(tmp_path)
+
+
+def test_an_id_is_never_a_path(tmp_path):
+    ids = ["../../up", "/root", "a/b", "a\\b", "a:b", "CON", "..", "é", "è", "x" * 99, '"""$<b>']
+    assert set_quiz(tmp_path, ids) == 0
+    assert len(handouts(tmp_path)) == len(list(tmp_path.rglob("*.ipynb"))) == len(ids)
+    assert not [name for name in handouts(tmp_path) if set(name) & set('\\:"<>')]
+    assert list(heights(tmp_path)) == ids
+
+
+def test_ids_that_lost_their_zeros_are_not_taken_for_new_students(tmp_path, capsys):
+    set_quiz(tmp_path)
+    assert set_quiz(tmp_path, ["7", "8"]) == 1
+    assert "'007' and '7'" in capsys.readouterr().err
+
+
+def test_an_unknown_assignment_gets_a_suggestion(tmp_path, capsys):
+    assert run("assign", "logistics", "--roster", "none.csv", "-o", tmp_path) == 1
+    assert "Did you mean 'logistic'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,name\n007,Student A\n010,Student B\n",
+        "\ufeffName;Student ID\r\nStudent A; 007 \r\n;\r\nStudent B;010\r\nStudent A;007\r\n",
+        "Statistics 101\n\nFirst name\tLast name\tID number\nStudent\tA\t007\nStudent\tB\t010\n",
+        "Student,ID,Section\n    Points Possible,,\nStudent A,007,1\nStudent B,010,1\n",
+        "Last Name,First Name,Username,Student ID\nA,Student,007,\nB,Student,010,\n",
+    ],
+)
+def test_rosters_as_people_and_course_systems_save_them(tmp_path, text):
+    (tmp_path / "roster.csv").write_bytes(text.encode())
+    assert read_roster(tmp_path / "roster.csv") == {"007": "Student A", "010": "Student B"}
+
+
+def test_a_workbook_a_lone_column_and_a_column_chosen_by_name(tmp_path):
+    pd.DataFrame({"id": [1, 2], "Matrikel": ["007", "NA"]}).to_excel(
+        tmp_path / "a.xlsx", index=False
+    )
+    assert list(read_roster(tmp_path / "a.xlsx")) == ["1", "2"]
+    assert list(read_roster(tmp_path / "a.xlsx", "matrikel")) == ["007", "NA"]
+    (tmp_path / "b.txt").write_text("id\nStudent 01\nStudent 02\n", encoding="utf-8")
+    assert list(read_roster(tmp_path / "b.txt")) == ["Student 01", "Student 02"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("s001\ns002\n", "Put the heading 'id'"),
+        ("id,name\n1,Student A\n,Student B\n", "'Student B' has no ID"),
+        ("id,name\n1,Student A\n1,Student B\n", "share the ID '1'"),
+        ("id,name\n1.23457E+11,Student A\n", "has rounded an ID"),
+    ],
+)
+def test_a_roster_that_would_lose_a_student_is_refused(tmp_path, text, message):
+    (tmp_path / "roster.csv").write_text(text, encoding="utf-8")
+    with pytest.raises(ValueError, match=message):
+        read_roster(tmp_path / "roster.csv")

@@ -1,0 +1,27 @@
+"""Answers survive being typed, run and saved in real JupyterLab."""
+
+import shutil
+
+from assignments.classroom import RIGHT, rows, run, set_quiz
+from browser import NOTEBOOK, lab, run_all
+
+
+def test_answers_survive_saving_reopening_and_saving_again(tmp_path, page):
+    set_quiz(tmp_path)
+    home = tmp_path / "home"
+    home.mkdir()
+    work = shutil.copy(tmp_path / "course/handouts/quiz/quiz-007.ipynb", home / "work.ipynb")
+    save = f"async () => {{ await {NOTEBOOK}.context.save() }}"
+    with lab(home) as server:
+        server.open(page, "work.ipynb")
+        for name, code in (RIGHT | {"why": 'why = "Soil é <b>."'}).items():
+            call = f'answers.record("{name}", {name})'
+            page.locator(".jp-CodeCell .cm-content", has_text=call).fill(f"{code}\n{call}")
+        run_all(page)
+        page.get_by_text("Every answer is recorded.").wait_for()
+        page.evaluate(save)
+        server.open(page, "work.ipynb")
+        page.evaluate(save)
+    assert run("grade", tmp_path / "course", work) == 0
+    grades = rows(tmp_path / "course/results/quiz/grades.csv", "id")
+    assert (grades["007"]["automatic"], grades["007"]["why"]) == ("5", "pending")
