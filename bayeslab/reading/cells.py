@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from datetime import datetime
@@ -10,7 +11,7 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import chardet
 
 from bayeslab.limits import at_most
 from bayeslab.messages import listing, look_up, suggestion
@@ -19,7 +20,7 @@ Cell = str | int | float  # only a workbook has numbers
 Rows = dict[int, list[Cell]]  # by line number, without the empty ones
 
 MAX_BYTES = 200_000_000
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp932"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932"]
 SEPARATORS = "\t;|,"  # a tie goes to the first, since commas also come in numbers and notes
 SAVE_AGAIN = "Save it from your spreadsheet program as xlsx or as CSV UTF-8."
 
@@ -50,13 +51,13 @@ def _check_size(size: int) -> None:
 
 
 def _decode(content: bytes, path: Path, encoding: str | None) -> str:
-    choices = [encoding] if encoding else ENCODINGS
-    best = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=1).best()
-    if best is None or "\0" in str(best):
-        raise ValueError(
-            f"{path.name} is not text in {encoding or 'a usual encoding'}. {SAVE_AGAIN}"
-        )
-    return str(best).lstrip("\ufeff").rstrip("\x1a")
+    encoding = encoding or str(
+        chardet.detect(content, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+    )
+    try:
+        return content.decode(encoding).lstrip("\ufeff").rstrip("\x1a")
+    except (UnicodeError, LookupError) as error:
+        raise ValueError(f"{path.name} could not be read as text. {SAVE_AGAIN}") from error
 
 
 def _delimited(text: str) -> tuple[Rows, str]:
@@ -97,7 +98,7 @@ def _longest_run(text: str, separator: str) -> int:
 def _strip(cell: str) -> str:
     if cell.startswith('="') and cell.endswith('"'):  # how exports keep Excel off leading zeros
         cell = cell[2:-1]
-    return cell.strip().strip("\u200b\ufeff")
+    return unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff")
 
 
 def _workbook(path: Path, sheet: str | None, text: bool) -> Rows:

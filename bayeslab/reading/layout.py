@@ -27,8 +27,8 @@ def find_table(rows: Rows, header: int | None) -> tuple[list[int], Columns]:
 
     columns: Columns = {}
     cells = zip_longest(*body.values(), fillvalue="")
-    for place, (name, column) in enumerate(zip_longest(labels, cells, fillvalue=""), start=1):
-        column = list(column or [""] * len(body))
+    for place, (name, found) in enumerate(zip_longest(labels, cells, fillvalue=""), start=1):
+        column: list[Cell] = list(found or [""] * len(body))
         if name in columns:
             raise ValueError(f"Two columns on line {header} are called {name!r}. Rename one.")
         unnamed = name in ("", "Unnamed: 0")
@@ -46,20 +46,27 @@ def _are_row_numbers(cells: list[Cell]) -> bool:
     return all(str(cell).isdigit() for cell in cells) and len(set(cells)) == len(cells)
 
 
+def _has_number(cells: list[Cell]) -> bool:
+    return any(map(is_number, cells))
+
+
+def _is_remark(cells: list[Cell]) -> bool:
+    first, *others = map(str, _filled(cells))
+    return first.startswith("# ") or first.endswith(":") and not "".join(others).endswith(":")
+
+
 def _header_line(rows: Rows) -> int:
     """The first line that is not a title, a comment or a "Date: ..." above the table."""
     counts = {line: len(_filled(row)) for line, row in rows.items()}
     usual = median_high([count for count in counts.values() if count > 1] or [1])
     lines = list(rows)
     for line, below in zip(lines, lines[1:], strict=False):
-        row, first = rows[line], str(_filled(rows[line])[0])
-        apart = below > line + 1
-        is_note = first.startswith("#") or first.endswith(":") or apart
-        has_row_numbers = row[0] == "" and len(row) == 2 and str(rows[below][0]).isdigit()
-        is_narrow = counts[line] <= (counts[below] - 1 if is_note else usual / 2)
-        is_above_header = is_note and not any(map(is_number, rows[below]))
-        is_comment = first.startswith("# ") and is_above_header
-        if has_row_numbers or not (is_narrow or is_comment):
+        row, under, is_apart = rows[line], rows[below], below > line + 1
+        has_row_numbers = row[0] == "" and len(row) == 2 and str(under[0]).isdigit()
+        is_narrow = counts[line] <= usual / 2
+        is_note = _is_remark(row) or is_apart and (_has_number(row) or counts[line] < counts[below])
+        is_above_header = is_note and (_is_remark(under) or not _has_number(under))
+        if has_row_numbers or not (is_narrow or is_above_header):
             break
     else:
         line = lines[0]
@@ -67,7 +74,7 @@ def _header_line(rows: Rows) -> int:
     if 2 * sum(map(is_number, names)) >= len(names):
         raise ValueError(
             f"Line {line} should name the columns, but holds {listing(names)}. Add a line of "
-            f"names above the data or, if there is one, give its number, as in header={line}."
+            "names above the data or, if the file has one, give its line number with header=."
         )
     return line
 
