@@ -1,0 +1,84 @@
+"""Finding the peaks of a log density, and their widths."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayeslab.arrays import Array
+from bayeslab.inference.log_posterior import LogPosterior
+
+
+@dataclass(frozen=True, eq=False)
+class Mode:
+    """A peak. Near it the density is roughly that of `position + frame @ standard normal`."""
+
+    position: Array
+    frame: Array
+    height: float
+    converged: bool
+
+    @property
+    def log_mass(self) -> float:
+        return self.height + np.linalg.slogdet(self.frame)[1]
+
+
+def climb(target: LogPosterior, position: Array, tolerance: float = 1e-4) -> Mode:
+    """Newton's method, until the next step would be under `tolerance` standard deviations.
+
+    The Hessian comes from differences of the gradient, taken in the last step's frame, where
+    every direction has about the same width.
+    """
+    frame, height = target.rough_frame(position), target(position[None])[0]
+    nudges = 1e-4 * np.eye(target.size + 1, target.size, -1)  # the first row stays put
+    for _ in range(200):
+        gradients = target.gradient(position + nudges @ frame.T) @ frame
+        hessian = (gradients[0] - gradients[1:]) / 1e-4
+        if not np.isfinite(hessian).all():
+            break
+        curvature, axes = np.linalg.eigh((hessian + hessian.T) / 2)
+        curvature = np.maximum(np.abs(curvature), 1e-4)  # so that every step goes uphill
+        whiten = axes / np.sqrt(curvature) @ axes.T
+        frame, step = frame @ whiten, whiten @ gradients[0]
+        length = np.linalg.norm(step)
+        if length < tolerance and curvature.min() > 1e-4:
+            return Mode(position + frame @ step, frame, height, True)
+        for shrink in 0.5 ** np.arange(50):
+            trial = position + shrink * frame @ step
+            trial_height = target(trial[None])[0]
+            # So near the top, a gain is smaller than the rounding error of the height.
+            if trial_height > height or (length < 0.01 and trial_height > height - 0.01):
+                position, height = trial, trial_height
+                break
+        else:
+            break
+    return Mode(position, frame, height, False)
+
+
+def find_modes(target: LogPosterior) -> list[Mode]:
+    """The peaks of a posterior that hold any real share of it, largest first.
+
+    A second peak appears where prior and data disagree: one near each. So the search starts from
+    the data, and again from every prior that the first peak is far from.
+    """
+    likelihood, prior = target.likelihood, target.prior
+    assert prior is not None
+    start = likelihood.with_rough_extra(likelihood.least_squares)
+    modes = [climb(target, target.position(start), tolerance=0.01)]
+    values = prior.matrix @ target.points(modes[0].position)
+    low, middle, high = prior.quantiles(0.025, 0.5, 0.975)
+    far = ((values < low) | (values > high)) & np.isfinite(middle)
+    moves = [] if modes[0].converged else [np.isfinite(middle)]
+    if far.any() and (likelihood.family.extra or prior.heavy_tailed.size):
+        moves += [far, *np.eye(target.size, dtype=bool)[far][:8]][: 1 if far.sum() == 1 else None]
+    for move in moves:
+        start = np.linalg.solve(prior.matrix, np.where(move, middle, values))
+        if likelihood.family.free_dispersion and not move[-1]:
+            start = likelihood.with_rough_extra(start[:-1])
+        if not np.isfinite(target(target.position(start)[None])[0]):
+            continue
+        mode = climb(target, target.position(start), tolerance=0.01)
+        gaps = [np.linalg.solve(m.frame, mode.position - m.position) for m in modes]
+        if mode.converged and min(np.linalg.norm(gap) for gap in gaps) > 0.5:
+            modes.append(mode)
+    modes = sorted([m for m in modes if m.converged] or modes, key=lambda m: -m.log_mass)
+    return [mode for mode in modes if mode is modes[0] or mode.log_mass > modes[0].log_mass - 12]

@@ -1,0 +1,103 @@
+"""Stepwise selection by AIC, as R's stepAIC does it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bayeslab.design.formula import Term, parse, spelling
+from bayeslab.display import Card, Displayed
+from bayeslab.messages import listing, look_up, warn
+from bayeslab.models.glm import GLM
+from bayeslab.results.fit import Fit
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Selection(Displayed):
+    """The chosen `fit`, and the `steps` that led to it."""
+
+    fit: Fit
+    steps: pd.DataFrame
+
+    def _card(self) -> Card:
+        table = self.steps.set_index("step").assign(aic=[f"{a:.2f}" for a in self.steps["aic"]])
+        note = "Intervals and p-values of a model chosen from the data are too sure (lesson 05)."
+        return Card(f"Stepwise selection: {self.fit.model.formula}", [], table, [note])
+
+
+def stepwise(
+    model: GLM | Fit, upper: str | None = None, lower: str | None = None, direction: str = "both"
+) -> Selection:
+    """Add or drop one term at a time, for as long as that lowers the AIC.
+
+    upper:     the terms that may enter, such as "x * f". By default, the model's own.
+    lower:     the terms that must stay.
+    direction: "both", "forward" or "backward".
+
+    An interaction enters only after its parts, and leaves before them. Every model is fitted
+    to the same rows.
+
+    >>> import bayeslab as bl
+    >>> model = bl.GLM("y ~ 1", bl.load("seeds"), family="binomial", trials="N")
+    >>> bl.stepwise(model, upper="x * f").fit.model.formula
+    'y ~ x + f'
+    """
+    look_up(dict.fromkeys(["both", "forward", "backward"]), direction, "direction")
+    start = model.model if isinstance(model, Fit) else model
+    if not isinstance(start, GLM):
+        raise TypeError("stepwise takes a GLM, or its fit.")
+    formula, data = start.design.formula, start.data
+
+    def scope(text: str | None) -> list[Term]:
+        if text is None:
+            return []
+        whole = f"{formula.response.source} ~ {text.rpartition('~')[2]}"
+        in_roles = tuple(name for e in start.design.roles.values() for name in e.columns)
+        return [term for term in parse(whole, tuple(data.columns), in_roles).terms if term]
+
+    def build(terms: list[Term]) -> GLM:
+        text, family = formula.with_terms(sorted(terms, key=len)), start.family
+        return GLM(text, data, family.name, link=family.link.name, **start.design.given)
+
+    terms, kept = [term for term in formula.terms if term], scope(lower)
+    if absent := [spelling(term) for term in kept if not _among(term, terms)]:
+        raise ValueError(f"The model must start with the terms of lower=: add {listing(absent)}.")
+    allowed = terms + [term for term in scope(upper) if not _among(term, terms)]
+    data = build(allowed).data  # drops the rows that are incomplete for any of the models
+
+    fit, failed = build(terms).fit(), {}
+    steps = [("start", fit.model.formula, fit.aic)]
+    while True:
+        tried = []
+        for step, candidate in _moves(terms, kept, allowed, direction).items():
+            try:
+                tried.append((build(candidate).fit(), step, candidate))
+            except ValueError as error:
+                failed[step] = error
+        best = min(tried, key=lambda each: each[0].aic, default=None)
+        if best is None or best[0].aic > fit.aic - 1e-7:
+            break
+        fit, step, terms = best
+        steps.append((step, fit.model.formula, fit.aic))
+    if failed:
+        warn(f"Steps {listing(failed)} were passed over. {next(iter(failed.values()))}")
+    priors = {n: prior for n, prior in start.chosen_priors.items() if n in fit.model.parameters}
+    fit = Fit(fit.model.with_priors(priors), fit.estimate)
+    return Selection(fit, pd.DataFrame(steps, columns=["step", "formula", "aic"]))
+
+
+def _among(term: Term, terms: list[Term]) -> bool:
+    return any(set(term) == set(other) for other in terms)
+
+
+def _moves(
+    terms: list[Term], kept: list[Term], allowed: list[Term], direction: str
+) -> dict[str, list[Term]]:
+    """The models one step away that respect marginality."""
+    moves, outside = {}, [term for term in allowed if term not in terms]
+    for term in terms if direction != "forward" else []:
+        if not _among(term, kept) and not any(set(term) < set(other) for other in terms):
+            moves[f"- {spelling(term)}"] = [other for other in terms if other != term]
+    for term in outside if direction != "backward" else []:
+        if not any(set(other) < set(term) for other in outside):
+            moves[f"+ {spelling(term)}"] = [*terms, term]
+    return moves

@@ -1,0 +1,85 @@
+"""A fit or a posterior drawn over its data, and its residuals."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from bayeslab.design.table import no_column
+from bayeslab.plots import style
+from bayeslab.plots.view import View
+from bayeslab.results.fit import Fit
+from bayeslab.results.result import Result, tails
+
+
+def colour_of(result: Result) -> str:
+    if isinstance(result, Fit):
+        return style.LIKELIHOOD
+    return style.PRIOR if result.is_prior else style.POSTERIOR
+
+
+def dots(count: int) -> dict[str, float]:
+    """Smaller and fainter the more there are."""
+    return {"s": min(22, 4 + 3000 / count), "alpha": min(0.7, 0.1 + 150 / count), "lw": 0}
+
+
+def regression(
+    result: Result,
+    x: str | None,
+    by: str | None,
+    kind: str,
+    levels: Sequence[float],
+    ax: Axes | None,
+) -> Axes:
+    view, ax = View(result.model, x, by), style.axes(ax)
+    probabilities = np.append([tails(level) for level in levels], 0.5)
+    for group in view.groups:
+        colour = group.colour or colour_of(result)
+        band = result.band(group.rows, probabilities, kind) / view.per
+        # Under a wide prior a few huge draws make the mean, so the median is drawn instead.
+        middle = band[:, -1] if result.is_prior else band[:, 0]
+        ax.scatter(
+            view.data_x[group.members],
+            view.data_y[group.members],
+            color=group.colour or style.DATA,
+            marker=group.marker,
+            label=group.label or None,
+            **dots(len(view.data_y)),  # type: ignore[arg-type]
+        )
+        for i in range(len(levels)):
+            lower, upper = band[:, 1 + 2 * i], band[:, 2 + 2 * i]
+            if view.ticks is None:
+                ax.fill_between(group.x, lower, upper, color=colour, alpha=0.2, lw=0, zorder=0)
+            else:
+                ax.vlines(group.x, lower, upper, color=colour, lw=2.5 * (len(levels) - i))
+        if view.ticks is None:
+            ax.plot(group.x, middle, color=colour, lw=2)
+        else:
+            ax.plot(group.x, middle, "o", color="white", mec=colour, mew=2, ms=7)
+    view.label(ax)
+    if view.by:
+        handles = ax.collections[-len(view.groups) * (1 + len(levels)) :: 1 + len(levels)]
+        ax.legend(handles, [group.label for group in view.groups], frameon=False)
+    shares = " and ".join(f"{100 * level:g}%" for level in levels)
+    what = "the mean" if kind == "mean" else "a new observation"
+    shape = f"{'band' if view.ticks is None else 'interval'}{'s' * (len(levels) > 1)}"
+    title = f"{shares} {'prior ' * result.is_prior}{shape} for {what}"
+    ax.set_title("\n".join(filter(None, [title, view.note])), loc="left", fontsize="medium")
+    return ax
+
+
+def residuals(result: Result, x: str | None, kind: str, ax: Axes | None) -> Axes:
+    model, values = result.model, result.residuals(kind)
+    if x is None:
+        beta, _ = model.likelihood.split(result.estimate.point)
+        across = model.family.mean(model.likelihood.eta(beta), model.design.trials)
+    elif x not in model.design.source:
+        raise no_column(x, model.design.source.columns)
+    else:
+        column = model.data[x]
+        across = column.to_numpy() if column.dtype.kind in "fiuM" else column.map(style.plain)
+    ax = style.axes(ax)
+    ax.axhline(0, color=style.GUIDE, lw=1)
+    ax.scatter(across, values, color=style.DATA, **dots(len(values)))  # type: ignore[arg-type]
+    ax.set(xlabel=style.plain(x or f"fitted {model.design.response}"), ylabel=values.name)
+    return ax

@@ -1,0 +1,163 @@
+"""How a model with any number of predictors is laid out in one picture."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from bayeslab.arrays import Array
+from bayeslab.design.design import Rows
+from bayeslab.display import number
+from bayeslab.messages import look_up
+from bayeslab.plots import style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from bayeslab.models.glm import GLM
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """One curve: its `rows` are drawn at `x`, and `members` marks its rows of the data."""
+
+    label: str  # ready for matplotlib; empty if there is only one group
+    colour: str | None  # None if there is only one group
+    marker: str
+    x: Array
+    rows: Rows
+    members: Array
+
+
+class View:
+    """Predictor `x` goes across, `by` makes groups, and the rest are held at typical values.
+
+    Where trials or exposure differ between rows, heights are per trial or per unit of exposure:
+    `data_y` is so already, and a mean or an observation for a group's rows is divided by `per`.
+
+    >>> import bayeslab as bl
+    >>> view = View(bl.GLM("y ~ x + f", bl.load("seeds"), family="binomial", trials="N"))
+    >>> view.x, [group.label for group in view.groups]
+    ('x', ['f = C', 'f = T'])
+    """
+
+    def __init__(
+        self, model: "GLM", x: str | None = None, by: str | None = None, points: int = 100
+    ) -> None:
+        design = self.design = model.design
+        values = {name: design.values[name] for name in design.predictors}
+        few = {name: _few(column) for name, column in values.items()}
+        for name in {factor.grouping for factor in design.formula.factors if factor.grouping}:
+            few[name] = few[name] or np.unique(values[name]).tolist()
+        for name in {x, by} - {None}:
+            look_up(values, name, "predictor")
+        rest = [name for name in values if name != by]
+        self.x = x or min(rest, key=lambda name: few[name] is not None, default=None)
+        pairs = [n for n in values if n != self.x and 1 < len(few[n] or ()) <= len(style.GROUPS)]
+        self.by = by or next(iter(pairs), None)
+        if self.by is not None and self.by == self.x:
+            raise ValueError(f"{by!r} cannot be both x= and by=.")
+        self.held = {n: _typical(v) for n, v in values.items() if n not in (self.x, self.by)}
+        self._scale_heights()
+
+        self.ticks = [""] if self.x is None else few[self.x]  # None where x is continuous
+        across = values[self.x] if self.x else np.zeros(len(design.y))
+        if self.ticks is None:
+            grid = spots = np.linspace(across.min(), across.max(), points)
+            self.data_x = np.array(across)
+        else:
+            grid, spots = np.array(self.ticks, dtype=object), np.arange(len(self.ticks)) * 1.0
+            self.data_x = pd.Index(self.ticks).get_indexer(across) * 1.0 if self.x else across
+        self.groups = []
+        splits = self._splits(values[self.by], few[self.by]) if self.by else [(None, None)]
+        for i, (level, members) in enumerate(splits):
+            members = np.ones(len(design.y), bool) if members is None else members
+            shift = 0 if self.ticks is None else (i - (len(splits) - 1) / 2) * 0.7 / len(splits)
+            self.data_x = self.data_x + shift * members
+            self.groups.append(
+                Group(
+                    style.plain(f"{self.by} = {self._shown(self.by, level)}") if self.by else "",
+                    style.GROUPS[i % len(style.GROUPS)] if self.by else None,
+                    style.MARKERS[i % len(style.MARKERS)],
+                    spots + shift,
+                    self._rows({**self.held, self.x: grid, self.by: level}, len(grid)),
+                    members,
+                )
+            )
+        if self.ticks is not None:  # spread the points sideways, so that they can be counted
+            self.data_x += (np.arange(len(design.y)) * 0.618 % 1 - 0.5) * 0.35 / len(splits)
+
+    def label(self, ax: "Axes") -> None:
+        """Name the axes, and the levels along x."""
+        ax.set(xlabel=style.plain(self.x or ""), ylabel=style.plain(self.y_label))
+        if self.ticks is not None:
+            names = [style.plain(self._shown(self.x, tick)) for tick in self.ticks]
+            crowded = sum(map(len, names)) > 50
+            ax.set_xticks(range(len(names)), names, rotation=90 * crowded)
+            ax.set_xlim(-0.6, len(names) - 0.4)
+        elif self.design.columns[str(self.x)].kind == "dates":
+            ax.xaxis_date()  # matplotlib counts days since 1970 too
+            ax.tick_params(axis="x", labelrotation=30)
+
+    @property
+    def note(self) -> str:
+        """The values at which the other predictors are held, ready for matplotlib."""
+        held = [f"{name} = {self._shown(name, value)}" for name, value in self.held.items()]
+        if len(held) > 3:
+            return "other predictors at typical values"
+        return style.plain(f"at {', '.join(held)}") if held else ""
+
+    def _scale_heights(self) -> None:
+        design, rate = self.design, self.design.rows(scale="rate")
+        exposure = np.exp(design.offset - rate.offset)
+        size, self.y_label = design.trials * exposure, design.response
+        if design.success:
+            self.y_label = f"probability of {design.response} = {design.success}"
+        self._trials = np.sort(design.trials)[len(size) // 2]
+        self._offset = np.log(np.median(exposure)) + np.median(rate.offset)
+        self.per, self.data_y = 1.0, np.array(design.y)
+        if np.ptp(size) > 0:
+            self.per, self.data_y = self._trials * np.median(exposure), design.y / size
+            unit = design.roles["exposure"].name if "exposure" in design.roles else "exposure"
+            self.y_label += " per trial" if design.family.has_trials else f" per unit of {unit}"
+
+    def _rows(self, settings: dict[Any, Any], size: int) -> Rows:
+        values, index = {}, pd.RangeIndex(size)
+        for name in self.design.predictors:
+            column, like = np.broadcast_to(settings[name], size), self.design.values[name]
+            is_levels = isinstance(like, pd.Categorical)
+            values[name] = (
+                pd.Categorical(column, dtype=like.dtype) if is_levels else column.astype(float)
+            )
+        X = self.design.matrix(values, index)
+        return Rows(X, np.full(size, self._trials), np.full(size, self._offset), index)
+
+    def _splits(self, column: Any, levels: list[Any] | None) -> list[tuple[Any, Any]]:
+        """Each level and its rows. A continuous column is cut into thirds."""
+        if levels is not None:
+            return [(level, np.asarray(column == level)) for level in levels]
+        middles = np.unique(np.quantile(column, [1 / 6, 1 / 2, 5 / 6], method="nearest"))
+        nearest = np.abs(column[:, None] - middles).argmin(axis=1)
+        return [(middle, nearest == i) for i, middle in enumerate(middles)]
+
+    def _shown(self, name: str | None, value: Any) -> str:
+        if name and self.design.columns[name].kind == "dates":
+            return str(pd.Timestamp(value, unit="D").date())
+        whole = isinstance(value, float) and value.is_integer()
+        return number(int(value) if whole else value, 3) if isinstance(value, float) else str(value)
+
+
+def _few(column: Any) -> list[Any] | None:
+    """The levels of a column that makes groups: one of text, or of just two numbers."""
+    if isinstance(column, pd.Categorical):
+        return column.categories.tolist()
+    ends = [float(column.min()), float(column.max())]
+    return sorted(set(ends)) if np.isin(column, ends).all() else None
+
+
+def _typical(column: Any) -> Any:
+    """The commonest level, or the middle value."""
+    if isinstance(column, pd.Categorical):
+        return column.categories[np.bincount(column.codes).argmax()]
+    return float(np.quantile(column, 0.5, method="nearest"))

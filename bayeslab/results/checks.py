@@ -1,0 +1,157 @@
+"""Checks of a fitted model, each with its number, its remedy and the lesson to read."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import orth
+from scipy.special import stdtr
+
+from bayeslab.arrays import Array
+from bayeslab.design.table import in_rows
+from bayeslab.display import Card, Displayed
+from bayeslab.inference.maximum_likelihood import Estimate, NoMaximum
+from bayeslab.messages import look_up
+from bayeslab.randomness import generator
+from bayeslab.results.conflict import conflicts
+from bayeslab.results.posterior import Posterior
+
+if TYPE_CHECKING:
+    from bayeslab.results.result import Result
+
+ALARM = 0.02  # the chance of an alarm when all is well
+
+
+@dataclass(frozen=True)
+class Finding:
+    ok: bool
+    value: float
+    message: str
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Displayed):
+    """The checks that apply to a model: `report["overdispersion"].value` is one's number."""
+
+    findings: dict[str, Finding]
+
+    @property
+    def problems(self) -> list[str]:
+        """The names of the checks that failed."""
+        return [name for name, finding in self.findings.items() if not finding.ok]
+
+    def __getitem__(self, name: str) -> Finding:
+        return look_up(self.findings, name, "check")
+
+    def _card(self) -> Card:
+        count = len(self.problems)
+        title = f"Checks: {count or 'no'} problem{'s' * (count != 1)} found"
+        rows = [("✓ fine" if f.ok else "✗ look", f.message) for f in self.findings.values()]
+        return Card(title, table=pd.DataFrame(rows, list(self.findings), ["", "finding"]))
+
+
+@np.errstate(all="ignore")
+def check(result: "Result") -> Report:
+    findings = _counts(result)
+    if result.model.family.discrete:
+        findings["separation"] = _separation(result)
+    if isinstance(result, Posterior):
+        findings["prior conflict"] = _prior_conflict(result)
+    return Report(findings | {"influential rows": _influence(result)})
+
+
+def _best(result: "Result") -> Estimate:
+    """The likelihood's peak if there is one, so that a poor prior is not blamed on the data."""
+    return result.estimate if isinstance(result.model.peak, NoMaximum) else result.model.peak
+
+
+def _counts(result: "Result") -> dict[str, Finding]:
+    """Spread and zeros, against those of data sets simulated from the fitted model."""
+    data, family = result.model.likelihood, result.model.family
+    n, p = data.X.shape
+    if not family.discrete or n <= p or (family.has_trials and data.trials.max() == 1):
+        return {}  # outcomes of 0 or 1 cannot be overdispersed
+    beta, extra = data.split(_best(result).point)
+    mu, rng = family.mean(data.eta(beta), data.trials), generator(0, "check")
+    variance = np.maximum(family.variance(mu, data.trials, extra), 1e-300)
+
+    def measure(y: Array) -> tuple[float, float]:
+        return np.sum((y - mu) ** 2 / variance), np.sum(y == 0)
+
+    repeats = int(np.clip(1e6 / n, 100, 500))
+    chi2, zeros = measure(data.y)
+    chi2s, zero_counts = np.transpose(
+        [measure(family.draw(rng, mu, data.trials, extra)) for _ in range(repeats)]
+    )
+    dispersion = chi2 / (n - p)
+    # Fitting took about 1 off χ² for each coefficient, which the simulations did not lose.
+    wide = np.mean(chi2s >= chi2 + p) < ALARM and dispersion > 1.1
+    if family.has_trials:
+        remedy = "Look for a missing predictor, or a grouping of the trials"
+    elif family.extra:
+        remedy = "Look for a missing predictor, or for outliers"
+    else:
+        remedy = "Try family='negative_binomial', or look for a missing predictor"
+    spread = f"The variance is {dispersion:.2f} times what the model expects"
+    spread += f", so its intervals are too narrow. {remedy} (lesson 10)." if wide else "."
+    many = np.mean(zero_counts >= zeros) < ALARM and zeros > 1.05 * zero_counts.mean()
+    found = f"{zeros:,} of the counts are zero, and the model expects {zero_counts.mean():,.0f}."
+    found += f" {remedy}; some rows may have had no chance of a count (lesson 10)." * bool(many)
+    return {
+        "overdispersion": Finding(not wide, float(dispersion), spread),
+        "zeros": Finding(not many, float(zeros), found),
+    }
+
+
+def _separation(result: "Result") -> Finding:
+    peak, data = result.model.peak, result.model.likelihood
+    if not isinstance(peak, NoMaximum):
+        return Finding(True, 0, "Every estimate is finite.")
+    if peak.direction is None:
+        return Finding(False, np.nan, f"{peak} The posterior leans on the priors (lesson 09).")
+    moved = np.abs(data.X @ peak.direction)
+    count = int(np.sum(moved > 1e-6 * moved.max()))
+    return Finding(
+        False,
+        count,
+        f"{str(peak).partition(': some rows')[0]}, as {count:,} rows are predicted perfectly. Only "
+        "the prior limits the effect, so choose it with care and try others (lesson 09).",
+    )
+
+
+def _prior_conflict(posterior: Posterior) -> Finding:
+    found = conflicts(posterior)
+    if not found:
+        return Finding(True, 0, "The data lie where the priors allow.")
+    what = "; ".join(conflict.message for conflict in found[:3])
+    return Finding(False, len(found), f"T{what[1:]}. Check its units, or widen it (lesson 03).")
+
+
+def _influence(result: "Result") -> Finding:
+    """Rows that are outliers, and whose removal would move the estimates by a standard error."""
+    data, family, best = result.model.likelihood, result.model.family, _best(result)
+    (n, p), (beta, extra) = data.X.shape, data.split(best.point)
+    pearson, deviance = (data.residuals(best.point, kind) for kind in ("pearson", "deviance"))
+    df = n - p - 1
+    if df < 1:
+        return Finding(True, np.nan, "There are too few rows to tell.")
+    root = np.sqrt(family.weight(data.eta(beta), data.trials, extra))[:, None] * data.X
+    leverage = np.sum(orth(root / np.maximum(np.linalg.norm(root, axis=0), 1e-300)) ** 2, axis=1)
+    rest = np.maximum(1 - leverage, 1e-12)
+    # What leaving each row out would take off the deviance (Williams, 1987).
+    gain = deviance**2 + pearson**2 * leverage / rest
+    dispersion = np.maximum(np.sum(deviance**2) - gain, 1e-12 * np.sum(deviance**2)) / df
+    if not family.free_dispersion:
+        dispersion, df = np.maximum((np.sum(pearson**2) - pearson**2 / rest) / df, 1), np.inf
+    move = np.abs(pearson) * np.sqrt(leverage / dispersion) / rest * (rest > 1e-10)
+    flagged = (move > 1) & (2 * stdtr(df, -np.sqrt(gain / dispersion)) < ALARM / n)
+    if not flagged.any():
+        return Finding(True, float(np.nanmax(move)), "No outlying row sways the estimates.")
+    return Finding(
+        False,
+        float(move[flagged].max()),
+        f"The data {in_rows(result.model.design.index, flagged)} lie far from the model, and move "
+        f"the estimates by up to {move[flagged].max():.1f} standard errors. Look for a mistake "
+        "there, and report the answer with and without (lesson 10).",
+    )

@@ -1,0 +1,79 @@
+"""The plot methods that only draws have. Each takes and returns matplotlib axes."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from bayeslab.randomness import Seed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Names = str | Sequence[str] | None  # by default, the first few parameters
+
+
+def _plots() -> Any:
+    return import_module("bayeslab.plots.draws")
+
+
+class PosteriorPlots:
+    def plot_trace(self, names: Names = None, *, ax: Any = None) -> Any:
+        """Each chain's draws in order, a panel a parameter. Healthy chains overlap like fur.
+
+        >>> import bayeslab as bl
+        >>> len(bl.GLM("y ~ x", bl.load("flowers")).sample(seed=1).plot_trace())
+        3
+        """
+        return _plots().trace(self, names, ax)
+
+    def plot_density(self, names: Names = None, *, prior: bool = False, ax: Any = None) -> Any:
+        """Each parameter's distribution, and with `prior` the prior's beside it.
+
+        >>> import bayeslab as bl
+        >>> bl.GLM("y ~ x", bl.load("flowers")).sample(seed=1).plot_density("x").get_xlabel()
+        'x'
+        """
+        return _plots().density(self, names, prior, ax)
+
+    def plot_autocorrelation(self, names: Names = None, *, lags: int = 30, ax: Any = None) -> Any:
+        """How alike draws are, against how far apart they lie in their chain.
+
+        >>> import bayeslab as bl
+        >>> len(bl.GLM("y ~ x", bl.load("flowers")).sample(seed=1).plot_autocorrelation())
+        3
+        """
+        return _plots().autocorrelation(self, names, lags, ax)
+
+    def plot_forest(
+        self, names: Names = None, *, level: float = 0.95, ax: "Axes | None" = None
+    ) -> "Axes":
+        """Means with their 50% and wider HPD intervals. By default, of all the slopes.
+
+        >>> import bayeslab as bl
+        >>> len(bl.GLM("y ~ x + f", bl.load("seeds")).sample(seed=1).plot_forest().get_yticks())
+        2
+        """
+        return _plots().forest(self, names, level, ax)
+
+    def plot_pair(self, names: Names = None, *, ax: Any = None) -> Any:
+        """The draws of each pair of parameters against each other.
+
+        >>> import bayeslab as bl
+        >>> posterior = bl.GLM("y ~ x", bl.load("flowers")).sample(seed=1)
+        >>> posterior.plot_pair(["intercept", "x"]).get_ylabel()
+        'x'
+        """
+        return _plots().pair(self, names, ax)
+
+    def plot_predictive(
+        self, statistic: Any = None, *, seed: Seed = 0, ax: "Axes | None" = None
+    ) -> "Axes":
+        """A predictive check: the data beside data sets simulated from the draws.
+
+        Given a `statistic` of the responses, such as np.std, it compares that instead.
+
+        >>> import bayeslab as bl
+        >>> bl.GLM("y ~ x", bl.load("flowers")).sample(seed=1).plot_predictive(min).get_xlabel()
+        'min of y'
+        """
+        return import_module("bayeslab.plots.predictive").predictive(self, statistic, seed, ax)
