@@ -19,7 +19,7 @@ from bayeslab.messages import listing, look_up, suggestion
 Cell = str | int | float  # only a workbook has numbers
 Rows = dict[int, list[Cell]]  # by line number, without the empty ones
 
-MAX_BYTES = 200_000_000
+MAX_BYTES = 100_000_000
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932"]
 SEPARATORS = "\t;|,"  # a tie goes to the first, since commas also come in numbers and notes
 SAVE_AGAIN = "Save it from your spreadsheet program as xlsx or as CSV UTF-8."

@@ -84,9 +84,10 @@ def _drop_footer(body: Rows, names: list[Cell]) -> None:
     if len(_filled(names)) < 2:
         return
     left_out = {}
-    labels = Counter(_filled(row)[0] for row in body.values())
-    has_numbers_first = 2 * sum(is_number(row[0]) for row in body.values()) > len(body)
     lines = list(body)
+    last = [body[line] for line in lines[-200:]]
+    labels = Counter(_filled(row)[0] for row in last)
+    has_numbers_first = 2 * sum(is_number(row[0]) for row in last) > len(last)
     for above, line in reversed(list(zip(lines, lines[1:], strict=False))):
         first, *others = _filled(body[line])
         is_total = labels[first] == 1 and SUMMARY.fullmatch(str(first).rstrip(":"))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -126,12 +127,11 @@ def _warn_of_near_numbers(
     name: str, column: list[Cell], lines: list[int], decimal: str | None
 ) -> None:
     """As text, a column of numbers with one slip would be fitted as dozens of groups."""
-    cells = {
-        n: str(c) for n, c in zip(lines, column, strict=True) if not NO_NUMBER.fullmatch(str(c))
-    }
-    near = sum(bool(is_number(each) or WITH_UNIT.fullmatch(each)) for each in cells.values())
-    if 2 * near <= len(cells):
+    counts = {c: n for c, n in Counter(map(str, column)).items() if not NO_NUMBER.fullmatch(c)}
+    near = sum(n for each, n in counts.items() if is_number(each) or WITH_UNIT.fullmatch(each))
+    if 2 * near <= sum(counts.values()):
         return
+    cells = {n: each for n, each in zip(lines, map(str, column), strict=True) if each in counts}
     odd = min(
         (
             {n: each for n, each in cells.items() if not NUMBER[mark].fullmatch(_plain(each))}
