@@ -1,5 +1,49 @@
 """What the tests and the benchmark of the explorers share."""
 
+import nbformat
+
+SETUP = """
+import bayeslab as bl
+from bayeslab.explore import *
+
+seeds = bl.GLM("y ~ x + f", bl.load("seeds"), family="binomial", trials="N")
+vague = {"mean": 0, "variance": 1e8}
+penguins = bl.LinearModel(
+    bl.load("penguins")[["body_mass_g", "flipper_length_mm"]].dropna(),
+    "body_mass_g",
+    {"intercept": vague, "flipper_length_mm": vague, "variance": {"shape": 1, "scale": 1}},
+)
+"""
+
+# Every explorer, and a control of it that can go ten steps up.
+EVERY = {
+    'distribution("binomial")': "probability",
+    'distribution("poisson")': "mean",
+    'distribution("negative_binomial")': "theta",
+    'distribution("normal")': "mean",
+    "gamma()": "shape",
+    "update()": "n",
+    "logistic()": "beta2",
+    "logistic(seeds)": "x",
+    "coefficients(penguins)": "flipper_length_mm",
+    "gamma_regression()": "shape",
+    "offset()": "effect",
+    "sampler().set(steps=400)": "step_size",
+    "priors(seeds)": "x_mean",
+    "priors(penguins)": "flipper_length_mm_mean",
+}
+
+
+def write_notebook(path, sources):
+    cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    kernel = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+
+
+def marked(call):
+    """Code that makes an explorer `e`, whose control from EVERY can be found in the page."""
+    return f"e = {call}\nmoved = e.controls[{EVERY[call]!r}].add_class('moved')\n"
+
 
 def to_both_ends(explorer):
     """The values at the start and with each control at each end. The axes must not move."""

@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 from numpy.typing import ArrayLike
 
+from bayeslab.plots.style import plain
+
 
 class Band(Polygon):
     """A shaded region between two curves, which can be moved."""
@@ -30,6 +32,18 @@ def in_reach(ax: Axes, y: ArrayLike) -> np.ndarray:
 
 
 def key(figure: Figure, artists: Sequence[Artist]) -> None:
-    """One row of legend above the panels, where no curve can run into it."""
-    labels = [str(artist.get_label()) for artist in artists]
-    figure.legend(artists, labels, loc="outside upper center", ncols=min(len(artists), 6))
+    """A legend above the panels, where no curve can run into it."""
+    labels = [label(str(each.get_label()).replace(r"\$", "$"), 30) for each in artists]
+    rows = 1 + sum(len(each) + 7 for each in labels) // 105
+    columns = -(-len(labels) // rows)
+    figure.legend(artists, labels, loc="outside upper center", ncols=columns)
+
+
+def label(text: str, most: int) -> str:
+    """A user's words for matplotlib, cut in the middle if they have over `most` characters.
+
+    >>> label("flipper length in mm", 12)
+    'flipp…in mm'
+    """
+    half = (most - 1) // 2
+    return plain(text if len(text) <= most else f"{text[:half]}…{text[-half:]}")

@@ -67,6 +67,19 @@ def round_slider(
     return slider(label, min(low, value), max(high, value), value, step, colour=colour)
 
 
+def decades_slider(
+    label: str, low: float, high: float, value: float, step: float = 0.05, colour: str = GUIDE
+) -> widgets.ValueWidget:
+    """A log slider that spans `low`, `high` and `value`, from one power of ten to another.
+
+    >>> ends(decades_slider("sd", 0.03, 4, 250))
+    (0.01, 1000.0)
+    """
+    low = 10.0 ** math.floor(math.log10(min(low, value)))
+    high = 10.0 ** math.ceil(math.log10(max(high, value, 2 * low)))
+    return slider(label, min(low, value), max(high, value), value, step, log=True, colour=colour)
+
+
 def round_step(rough: float) -> float:
     """The largest of 1, 2 or 5 times a power of ten that is no more than `rough`.
 

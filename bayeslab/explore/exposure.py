@@ -18,8 +18,9 @@ from bayeslab.plots.style import ACCENT, DATA, LIKELIHOOD
 # A made-up survey. Each site keeps its luck, so its count changes only as its mean does.
 SITES = 60
 X = np.linspace(0, 1, SITES)
-LUCK = (np.arange(1, SITES + 1) * (5**0.5 - 1) / 2) % 1  # evenly spread, in no order
-SCATTER = (np.arange(1, SITES + 1) * 2**0.5) % 1  # the part of area that is unrelated to x
+_rng = np.random.default_rng(728)  # a seed with which these three are uncorrelated
+LUCK = (_rng.permutation(SITES) + 0.5) / SITES
+SCATTER = (_rng.permutation(SITES) + 0.5) / SITES  # the part of area that is unrelated to x
 
 
 def offset() -> Explorer:

@@ -8,7 +8,9 @@ from matplotlib.figure import Figure
 from scipy.special import expit
 
 from bayeslab.explore.base import Explorer
+from bayeslab.explore.by_hand import coefficients
 from bayeslab.explore.controls import slider
+from bayeslab.explore.models import as_glm
 from bayeslab.explore.picture import Move, Values
 from bayeslab.plots.style import ACCENT, DATA, GUIDE
 
@@ -24,6 +26,10 @@ def logistic(model: "GLM | None" = None) -> Explorer:
     >>> logistic().set(beta1=-3, beta2=2).values["midpoint"]
     1.5
     """
+    if model is not None:
+        if not as_glm(model).family.has_trials:
+            raise ValueError("This is not a binomial model: use bl.explore.coefficients(model).")
+        return coefficients(model)
     controls = {
         "beta1": slider("intercept β₁", -6, 6, 0, 0.1),
         "beta2": slider("slope β₂", -4, 4, 1, 0.1),
@@ -48,7 +54,7 @@ def _readouts(values: Values) -> dict[str, str]:
     return {
         "q at x = 0": f"{values['at_zero']:.3f}",
         "q is ½ at": "no one x" if np.isnan(midpoint) else f"x = {midpoint:.2f}",
-        "each step in x multiplies the odds by": f"{values['odds_ratio']:.3g}",
+        "odds ratio for a step in x": f"{values['odds_ratio']:.3g}",
     }
 
 

@@ -6,15 +6,18 @@ from html import escape
 import ipywidgets as widgets
 
 CSS = """<style>
-.bl-explorer { flex-flow: row wrap; gap: 4px 20px; align-items: center; max-width: 1120px; }
+.bl-explorer { flex-flow: row wrap; gap: 4px 20px; align-items: start; max-width: 1120px; }
 .bl-explorer .bl-view { flex: 0 1 auto; min-width: 0; max-width: 100%; overflow: hidden; }
 .bl-explorer .bl-picture { width: 100%; margin: 0; padding: 4px 0; border-radius: 6px;
   background: white; }
-.bl-explorer .bl-panel { flex: 1 1 310px; min-width: 0; max-width: 680px; overflow: visible; }
+.bl-explorer .bl-panel { flex: 1 1 310px; min-width: 0; max-width: 680px; overflow: visible;
+  padding-top: 4px; }
 .bl-explorer .bl-controls { display: grid; gap: 0 14px; overflow: visible;
   grid-template-columns: repeat(auto-fill, minmax(min(300px, 100%), 1fr)); }
 .bl-explorer .bl-controls > * { width: auto; margin: 1px 0; }
-.bl-explorer .bl-controls .widget-label { width: 124px; flex: none; margin-right: 4px; }
+.bl-explorer .bl-controls .widget-label { width: 124px; flex: none; margin-right: 4px;
+  white-space: normal; overflow-wrap: anywhere; line-height: 14px; max-height: 28px; height: auto;
+  align-self: safe center; }
 .bl-explorer .bl-controls .widget-readout { min-width: 62px; max-width: 62px; margin-left: 0;
   font-variant-numeric: tabular-nums; }
 .bl-explorer .noUi-handle:focus-visible { outline: 2px solid var(--jp-brand-color1, #0072B2); }
@@ -24,10 +27,10 @@ CSS = """<style>
 .bl-explorer .bl-buttons > .widget-html { flex: 1 1 280px; align-self: center; }
 .bl-readouts { display: flex; gap: 8px; height: 42px; padding-top: 4px;
   color: var(--jp-ui-font-color1, #222); line-height: 1.35; white-space: nowrap; }
-.bl-readouts div, .bl-readouts small { overflow: hidden; text-overflow: ellipsis; }
 .bl-readouts div { text-align: center; flex: 1 1 0; }
-.bl-readouts small { display: block; font-size: 12px; opacity: 0.8; }
-.bl-readouts b { font-size: 16px; font-variant-numeric: tabular-nums; }
+.bl-readouts small { display: block; width: 0; min-width: 100%; overflow: hidden;
+  text-overflow: ellipsis; font-size: 12px; opacity: 0.8; }
+.bl-readouts b { font-size: 15px; font-variant-numeric: tabular-nums; }
 .bl-note, .bl-error { line-height: 1.35; font-size: 12px; color: var(--jp-ui-font-color1, #222); }
 .bl-error { border-left: 4px solid #D55E00; padding-left: 8px; white-space: pre-wrap; }
 .bl-explorer.bl-failed .bl-view { opacity: 0.25; }

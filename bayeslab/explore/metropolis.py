@@ -1,0 +1,181 @@
+"""A Metropolis chain that walks over the contours of a real posterior."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+
+from bayeslab.arrays import Array
+from bayeslab.explore.artists import key
+from bayeslab.explore.base import Explorer
+from bayeslab.explore.controls import slider
+from bayeslab.explore.models import as_glm
+from bayeslab.explore.picture import Move, Values
+from bayeslab.messages import listing
+from bayeslab.plots.style import ACCENT, DATA, GUIDE, POSTERIOR, plain
+
+if TYPE_CHECKING:
+    from bayeslab import GLM, LinearModel
+
+STEPS = 500
+NOTCHES = np.logspace(-2, 2, 41)  # the positions of the step-size slider
+
+
+def sampler(model: "GLM | LinearModel | None" = None, seed: int = 1) -> Explorer:
+    """Follow a Metropolis chain on the posterior of a model that has two parameters.
+
+    Each proposal is a normal step, with an sd of `step_size` times the posterior's.
+
+    >>> sampler().set(steps=500, step_size=0.1).values["acceptance_rate"] > 0.8
+    True
+    """
+    if model is None:
+        from bayeslab import GLM, load
+
+        model = GLM("y ~ center(x)", load("seeds"), family="binomial", trials="N")
+    model = as_glm(model)
+    if len(model.parameters) != 2:
+        raise ValueError(
+            "A chain can be drawn only for a model with two parameters, such as a binomial or "
+            f"Poisson y ~ x. This one has {listing(model.parameters)}."
+        )
+    walk = Walk(model, seed)
+    controls = {
+        "steps": slider("steps taken", 0, STEPS, 30, 1),
+        "step_size": slider("step size (in sds)", NOTCHES[0], NOTCHES[-1], 1, 0.1, log=True),
+    }
+    buttons = {"One step": lambda values: {"steps": min(values["steps"] + 1, STEPS)}}
+    return Explorer(
+        walk.compute,
+        partial(_draw, walk),
+        controls,
+        readouts=_readouts,
+        buttons=buttons,
+        play="steps",
+    )
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Step i proposed `proposals[i]`, `ratios[i]` times as probable as `points[i]`."""
+
+    points: Array
+    proposals: Array
+    ratios: Array
+
+
+class Walk:
+    """A posterior, and the random numbers that every chain on it shares."""
+
+    def __init__(self, model: "GLM", seed: int) -> None:
+        self.model, self.draws = model, model.sample(seed=seed).points
+        low, below, above, high = np.quantile(self.draws, [0.005, 0.1587, 0.8413, 0.995], axis=0)
+        self.sd = (above - below) / 2
+        self.window = np.column_stack([low - 2 * self.sd, high + 2 * self.sd])
+        floor = np.where(model.joint_prior.positive, low / 2, -np.inf)
+        self.start = np.array([max(low[0] - self.sd[0], floor[0]), high[1] + self.sd[1]])
+        self.grid = np.array(np.meshgrid(*np.linspace(*self.window.T, 90).T))
+        self.levels = np.quantile(self.log_posterior(self.draws), [0.01, 0.1, 0.5])
+        heights = self.log_posterior(self.grid.reshape(2, -1).T).clip(self.levels[0] - 20)
+        self.heights = heights.reshape(self.grid.shape[1:])
+        rng = np.random.default_rng(seed)
+        self.noise, self.uniform = rng.standard_normal((STEPS, 2)), rng.random(STEPS)
+        # Chains run side by side cost little more than one, so the slider never has to wait.
+        self._chains = dict(zip(NOTCHES.round(8), self.run(NOTCHES), strict=True))
+
+    @np.errstate(all="ignore")
+    def log_posterior(self, points: Array) -> Array:
+        """log likelihood + log prior at each point; −∞ where the point is impossible."""
+        prior, points = self.model.joint_prior, self.model.centring.from_printed(points)
+        log_prior = prior.each("log_density", points @ prior.matrix.T).sum(axis=1)
+        total = self.model.likelihood(points) + log_prior
+        return np.where(total < np.inf, total, -np.inf)
+
+    @np.errstate(over="ignore")
+    def run(self, step_sizes: Array) -> list[Chain]:
+        """Metropolis's algorithm, once for each step size."""
+        here = np.tile(self.start, (len(step_sizes), 1))
+        height = self.log_posterior(here)
+        points, proposals, ratios = [here], [], []
+        for noise, uniform in zip(self.noise, self.uniform, strict=True):
+            proposal = here + np.outer(step_sizes, self.sd * noise)
+            proposed_height = self.log_posterior(proposal)
+            ratio = np.exp(proposed_height - height)
+            accept = uniform < ratio
+            here = np.where(accept[:, None], proposal, here)
+            height = np.where(accept, proposed_height, height)
+            points.append(here)
+            proposals.append(proposal)
+            ratios.append(ratio)
+        by_chain = (np.stack(each, axis=1) for each in (points, proposals, ratios))
+        return [Chain(*each) for each in zip(*by_chain, strict=True)]
+
+    def compute(self, steps: int, step_size: float) -> Values:
+        size = round(step_size, 8)
+        if size not in self._chains:
+            (self._chains[size],) = self.run(np.array([size]))
+        chain = self._chains[size]
+        ratios, uniforms = chain.ratios[:steps], self.uniform[:steps]
+        accepted = uniforms < ratios
+        return {
+            "chain": chain.points[: steps + 1].copy(),
+            "proposals": chain.proposals[:steps].copy(),
+            "ratios": ratios.copy(),
+            "uniforms": uniforms.copy(),
+            "accepted": accepted,
+            "acceptance_rate": float(accepted.mean()) if steps else np.nan,
+        }
+
+
+def _readouts(values: Values) -> dict[str, str]:
+    labels = ["accepted so far", "last proposal ÷ where it stood", "random number", "so the chain"]
+    if not values["steps"]:
+        return dict.fromkeys(labels, "–")
+    ratio = values["ratios"][-1]
+    texts = [
+        f"{values['acceptance_rate']:.0%}",
+        f"{ratio:.3f}" if ratio < 1000 else "over 1000",
+        f"{values['uniforms'][-1]:.3f}",
+        "moved" if values["accepted"][-1] else "stayed",
+    ]
+    return dict(zip(labels, texts, strict=True))
+
+
+def _draw(walk: Walk, figure: Figure) -> Move:
+    panels = figure.subplot_mosaic("AB;AC", width_ratios=[6, 5])
+    ax, names = panels["A"], [plain(name) for name in walk.model.parameters]
+    ax.set(xlim=walk.window[0], ylim=walk.window[1], xlabel=names[0], ylabel=names[1])
+    ax.set_title("50%, 90% and 99% of the posterior")
+    shades = [(POSTERIOR, alpha) for alpha in (0.12, 0.26, 0.45)]
+    ax.contourf(*walk.grid, walk.heights, [*walk.levels, np.inf], colors=shades)
+    (path,) = ax.plot([], [], ".-", color=DATA, lw=0.6, ms=3.5, label="chain")
+    (rejected,) = ax.plot([], [], "x", color=GUIDE, ms=3.5, mew=0.7, label="rejected", zorder=1.5)
+    (last,) = ax.plot([], [], "-o", color=ACCENT, lw=1.6, ms=5, mfc="white", label="last proposal")
+    (now,) = ax.plot([], [], "o", color=ACCENT, mec="white", ms=9, label="now")
+    last.set_markevery([1])
+    key(figure, [path, rejected, last, now])
+
+    traces = []
+    for trace, name, window, draws in zip("BC", names, walk.window, walk.draws.T, strict=True):
+        panels[trace].set(xlim=(0, STEPS), ylim=window, ylabel=name)
+        panels[trace].axhspan(*np.quantile(draws, [0.05, 0.95]), color=POSTERIOR, alpha=0.2, lw=0)
+        traces += panels[trace].plot([], [], color=DATA, lw=0.8)
+    panels["B"].set(title="Traces, over the central 90%", xticklabels=[])
+    panels["C"].set(xlabel="step")
+
+    def move(values: Values) -> list[Artist]:
+        chain, proposals = values["chain"], values["proposals"]
+        path.set_data(*chain.T)
+        rejected.set_data(*proposals[~values["accepted"]].T)
+        last.set_data(
+            *(np.vstack([chain[-2], proposals[-1]]) if len(proposals) else chain[[0, 0]]).T
+        )
+        now.set_data(*chain[-1:].T)
+        for trace, parameter in zip(traces, chain.T, strict=True):
+            trace.set_data(np.arange(len(chain)), parameter)
+        return [rejected, path, last, now, *traces]
+
+    return move

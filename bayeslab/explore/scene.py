@@ -1,0 +1,141 @@
+"""A model's data and curves, as arrays and as artists that can be moved."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.lines import Line2D
+
+from bayeslab.arrays import Array
+from bayeslab.explore.artists import in_reach, label
+from bayeslab.plots.style import DATA
+
+if TYPE_CHECKING:
+    from bayeslab import GLM
+
+MOST_DOTS = 1000  # of more rows than this, a random sample is drawn
+
+
+class Scene:
+    """Heights have the shape of `x`: (traces, places). A trace is one group's curve or, where x
+    has levels, a short dash for one group at one level. Points are the model's centred ones."""
+
+    def __init__(self, model: "GLM", x: str | None, by: str | None) -> None:
+        from bayeslab.plots.view import View
+
+        self.model, self.view = model, View(model, x, by, points=64)
+        groups = self.view.groups
+        self.order = np.random.default_rng(0).permutation(len(model.design.y))
+        self.x = np.array([group.x for group in groups])
+        self._X = np.array([group.rows.X for group in groups]) - model.centring.means
+        self.trials, self._offset = groups[0].rows.trials[0], groups[0].rows.offset[0]
+        self.room = max(48 // len(groups), 8)  # for so many draws' curves
+        self._group = np.arange(len(groups))
+        if self.view.ticks is not None:
+            self.x = self.x.reshape(-1, 1) + np.array([-0.3, 0.3]) / len(groups)
+            self._X = self._X.reshape(len(self.x), 1, -1)
+            self.room, self._group = 30, self._group.repeat(len(self.view.ticks))
+
+    def curves(self, points: Array) -> Array:
+        """The expected response at a point, or at each of several."""
+        return self._heights(np.inner(points[..., : self._X.shape[2]], self._X))
+
+    def quantiles(self, points: Array, levels: Sequence[float]) -> Array:
+        """Quantiles of the expected response. The link keeps order, so they are those of η."""
+        from bayeslab.results.result import quantiles
+
+        X = self._X.reshape(-1, self._X.shape[2])
+        eta = quantiles(X @ points[:, : X.shape[1]].T, np.array(levels))
+        return self._heights(eta.T.reshape(len(levels), *self._X.shape[:2]))
+
+    @np.errstate(over="ignore")
+    def _heights(self, eta: Array) -> Array:
+        mean = self.model.family.mean(eta + self._offset, self.trials)
+        return mean / self.view.per * np.ones(self.x.shape)
+
+    def colours(self, alone: str) -> list[str]:
+        """For each trace, its group's colour; `alone` if there is one group."""
+        return [self.view.groups[i].colour or alone for i in self._group]
+
+    def stage(self, ax: Axes, title: str) -> Axes:
+        """Label the axes and fix their limits around the data."""
+        view, family = self.view, self.model.family
+        low, high = view.data_y.min(), view.data_y.max()
+        margin = 0.2 * ((high - low) or abs(high) or 1)
+        if family.has_trials:
+            low, high = np.array([-0.05, 1.05]) * self.trials / view.per
+        elif family.linear:
+            low, high = low - margin, high + margin
+        else:
+            low, high = min(low, 0) - margin / 5, high + margin
+        side = 0.03 * np.ptp(self.x)
+        ax.set(xlim=(self.x.min() - side, self.x.max() + side), ylim=(low, high), title=title)
+        ax.locator_params(nbins=5)
+        view.label(ax)
+        ax.set_ylabel(label(view.y_label, 34))
+        ax.set_xlabel("\n".join(filter(None, [label(view.x or "", 40), view.note])))
+        return ax
+
+    def in_view(self, ax: Axes, curves: Array) -> float:
+        """The share of these curves that cross the picture."""
+        low, high = ax.get_ylim()
+        return float(((curves.max(axis=-1) > low) & (curves.min(axis=-1) < high)).mean())
+
+    def legend(self) -> list[Artist]:
+        return [
+            Line2D([], [], color=group.colour, marker=group.marker, ms=5, lw=0, label=group.label)
+            for group in self.view.groups[:12]
+            if group.label
+        ]
+
+
+class Dots:
+    """The data, with a marker for each group."""
+
+    def __init__(self, scene: Scene, ax: Axes, *, faint: bool = False) -> None:
+        self._view, self._drawn = scene.view, scene.order[:MOST_DOTS]
+        size = float(np.clip(14 / len(self._drawn) ** 0.25, 2.5, 6))
+        self._lines = []
+        for group in scene.view.groups:
+            colour = "#D5D5D5" if faint else (group.colour or DATA, 0.75)
+            look: dict[str, Any] = {"marker": group.marker, "color": colour, "ms": size}
+            self._lines += ax.plot([], [], lw=0, mew=0, zorder=1.5, **look)
+        self.show(self._drawn)
+
+    def show(self, rows: Array) -> Sequence[Artist]:
+        rows = self._drawn[np.isin(self._drawn, rows)]
+        for line, group in zip(self._lines, self._view.groups, strict=True):
+            own = rows[group.members[rows]]
+            line.set_data(self._view.data_x[own], self._view.data_y[own])
+        return self._lines
+
+
+class Curves(LineCollection):
+    """A line along each trace, or several."""
+
+    def __init__(self, scene: Scene, ax: Axes, colours: Any, width: float = 2.2) -> None:
+        super().__init__([], colors=colours, linewidths=width, zorder=2)
+        self._x = scene.x
+        ax.add_collection(self, autolim=False)
+
+    def show(self, heights: Array) -> Artist:
+        places = np.stack(np.broadcast_arrays(self._x, in_reach(self.axes, heights)), axis=-1)
+        self.set_segments(list(places.reshape(-1, *places.shape[-2:])))
+        return self
+
+
+class Bands(PolyCollection):
+    """A shaded region along each trace."""
+
+    def __init__(self, scene: Scene, ax: Axes, colours: Any, alpha: float) -> None:
+        super().__init__([], facecolors=colours, alpha=alpha, linewidths=0, zorder=1)
+        self._x = np.hstack([scene.x, scene.x[:, ::-1]])
+        ax.add_collection(self, autolim=False)
+
+    def show(self, lower: Array, upper: Array) -> Artist:
+        heights = in_reach(self.axes, np.hstack([lower, upper[:, ::-1]]))
+        self.set_verts(list(np.stack([self._x, heights], axis=-1)))
+        return self
