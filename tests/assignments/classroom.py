@@ -10,6 +10,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 from bayeslab.cli import main
+from bayeslab.course.assignments.formats import save
 from bayeslab.course.kernel import OwnKernel
 
 QUIZ = '''"""A quiz."""
@@ -77,6 +78,12 @@ RIGHT = {
 
 def run(*arguments):
     return main([str(argument) for argument in arguments])
+
+
+def seeded(course):
+    """Give a course a set key, so that its data are the same in every run of the tests."""
+    save(course / "private/key.json", key=course.name.encode().hex())
+    return course
 
 
 def set_quiz(folder, ids=("007", "008", "009"), source=QUIZ):

@@ -1,6 +1,6 @@
 """A model as an answer, judged by what it is and not by how it was written."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -83,9 +83,7 @@ def _description(model: "bl.GLM") -> dict[str, Any]:
     by what they leave unexplained, and by the rows' leverages.
     """
     design = model.design
-    X, y = design.X, design.y
-    trials = np.broadcast_to(1.0 if design.trials is None else design.trials, y.shape)
-    offset = np.broadcast_to(0.0 if design.offset is None else design.offset, y.shape)
+    X, y, trials, offset = design.X, design.y, design.trials, design.offset
     basis = orth(X / np.maximum(np.linalg.norm(X, axis=0), 1e-300), rcond=1e-11)
     z = y / (y.std() or 1)
     z_left, offset_left = (v - basis @ (basis.T @ v) for v in (z, offset))
@@ -115,7 +113,8 @@ def _chosen_priors(model: "bl.GLM", X: Any, z: Any) -> list[Any]:
         about = [np.mean(x), np.mean(x * x), np.mean(x * z)]
         if name == "intercept":  # whose meaning depends on where the predictors have their zero
             about[0] = np.abs(X.mean(axis=0)).sum()
-        chosen.append([type(prior).__name__, [float(v) for v in (*about, *astuple(prior))]])
+        numbers = [*about, *prior.hyperparameters.values(), prior.centred]
+        chosen.append([type(prior).__name__, [float(v) for v in numbers]])
     return sorted(chosen, key=lambda each: (each[0], [f"{v:.5e}" for v in np.round(each[1], 8)]))
 
 
