@@ -12,12 +12,18 @@ from printed import differences, text
 from bayeslab.course import workspace
 
 
+class Kernel(RunningKernel):
+    def execute_cell_input(self, cell_input, allow_stdin=None):
+        """As Jupyter does it. nbval keeps no history, and then a final ";" hides nothing."""
+        return self.kc.execute(cell_input, allow_stdin=allow_stdin, stop_on_error=False)
+
+
 class Lesson(IPyNbFile):
     def setup(self):
         folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.config.add_cleanup(folder.cleanup)
         workspace.update(Path(folder.name))
-        self.kernel = RunningKernel(CURRENT_ENV_KERNEL_NAME, cwd=folder.name)
+        self.kernel = Kernel(CURRENT_ENV_KERNEL_NAME, cwd=folder.name)
 
     def collect(self):
         for cell in super().collect():

@@ -75,7 +75,7 @@ def test_a_new_warning_is_a_difference_and_a_progress_bar_is_not():
 
 def test_a_changed_estimate_fails_the_test_command(tmp_path):
     path = tmp_path / "99_lesson.ipynb"
-    sources = ["import pandas as pd", "pd.DataFrame({'estimate': [1.952]})", "print(2.022)"]
+    sources = ["import pandas as pd\n3.5;", "pd.DataFrame({'estimate': [1.952]})", "print(2.022)"]
     nbformat.write(new_notebook(cells=[new_code_cell(source) for source in sources]), path)
     refresh(path)
     path.write_bytes(path.read_bytes().replace(b"[1.952]", b"[1.962]"))
