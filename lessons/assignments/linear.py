@@ -116,6 +116,11 @@ def posterior(model, seed):
     return model.sample(n_iterations=1000, n_chains=4, seed=seed)
 
 
+@exercise.given
+def unsquared_draws(unsquared, seed):
+    return unsquared.sample(seed=seed).draws["temperature"]
+
+
 @exercise.number(
     hint="Average `posterior.draws['temperature']`.",
     explain="The posterior is a compromise between the readings and the engineer's −20.",
@@ -133,7 +138,9 @@ def _(data_slope):
     return data_slope
 
 
-posterior_slope.mistake("That is the prior mean, which ignores the readings.", answer=-20)
+@posterior_slope.mistake("The method is right, but the priors' sds were not squared.", credit=0.75)
+def _(unsquared_draws):
+    return unsquared_draws.mean()
 
 
 @exercise.numbers("lower", "upper", points=2, hint="Try `np.quantile` on the slope's draws.")
@@ -153,6 +160,11 @@ def _(posterior):
 def _(posterior):
     draws = posterior.draws["temperature"]
     return draws.mean() - draws.std(), draws.mean() + draws.std()
+
+
+@slope_interval.mistake("The method is right, but the priors' sds were not squared.", credit=0.75)
+def _(unsquared_draws):
+    return np.quantile(unsquared_draws, [0.025, 0.975])
 
 
 @slope_interval.mistake("That is the prior's interval, not the posterior's.")
@@ -208,11 +220,12 @@ def _(posterior):
     explain="With these priors, the house seems to burn more gas in warm weather.",
 )
 def vague_slope(house, seed):
-    """A neighbour's "vague" priors
+    r"""A neighbour's "vague" priors
 
     A neighbour distrusts the engineer, and wants to "let the data speak". She gives both the
-    intercept and the slope a normal prior with mean 0 and *variance* 100, and keeps the prior for
-    the variance. What is her posterior mean of the slope? (Read any warning that you get.)"""
+    intercept and the slope a normal prior with mean 0 and *variance* 100, and keeps the
+    engineer's prior for $\sigma^2$. What is her posterior mean of the slope? (Read any warning that
+    you get.)"""
     vague = {
         "intercept": {"mean": 0, "variance": 100},
         "temperature": {"mean": 0, "variance": 100},
@@ -240,7 +253,7 @@ def reply():
     the damage, and how could she have found out before looking at the readings?"""
     return (
         "Her prior for the intercept is not vague at all: with standard deviation 10, it says that "
-        "a week at 0 °C burns next to no gas, when the readings say several hundred kWh. The line is "
+        "a week at 0 °C burns next to no gas, when the readings say hundreds of kWh. The line is "
         "pinned near zero there, so it must slope upwards to reach the data, and a huge variance "
         "soaks up the misfit. Whether a prior is vague depends on the units of the problem. Had "
         "she drawn lines from her prior, she would have seen that half of them burn negative gas."

@@ -20,7 +20,7 @@ def paths(rng):
     """Rangers dragged a cloth along 100 m of each of 50 paths. Each row of `paths` says whether
     the edge was `mown` (1) or left long (0), and how many `ticks` clung to the cloth."""
     mown = rng.permutation(np.repeat([0, 1], 25))
-    mean = rng.uniform(2.5, 4.3) / rng.uniform(0.35, 0.7) ** (1 - mown)
+    mean = rng.uniform(2.4, 3.7) / rng.uniform(0.35, 0.7) ** (1 - mown)
     theta = rng.uniform(0.8, 1.5)
     return pd.DataFrame(
         {"mown": mown, "ticks": rng.negative_binomial(theta, theta / (theta + mean))}
@@ -30,7 +30,7 @@ def paths(rng):
 @exercise.condition
 def mowing_helps_and_zeros_are_too_many_for_a_poisson(paths):
     long, mown = paths.groupby("mown")["ticks"].mean()
-    return 2.5 < mown < 4.3 and 0.3 < mown / long < 0.8 and (paths["ticks"] == 0).sum() >= 7
+    return 2.3 < mown < 3.8 and 0.3 < mown / long < 0.8 and (paths["ticks"] == 0).sum() >= 7
 
 
 @exercise.model(points=2, hint="Give `priors=` a dictionary of `bl.Normal(mean, sd)`.")
@@ -93,21 +93,22 @@ def _(zeros):
 
 
 @exercise.given
-def first_posterior(poisson, seed):
-    return poisson.sample(seed=seed)
+def first_posterior(poisson):
+    return poisson.sample(seed=1)
 
 
 @exercise.number(
     points=2,
+    tolerance=0.2,  # two seeds' answers differ with a standard deviation of up to 3%
     hint="Each row of `simulate()` is a whole survey. Count its zeros.",
     explain="The real counts vary far more than a Poisson model allows.",
 )
-def simulated_zeros(first_posterior, seed):
+def simulated_zeros(first_posterior):
     """Could the model have made these data?
 
     Sample the posterior, and use it to simulate the whole survey once for each draw. On average,
     how many paths have no ticks in a simulated survey?"""
-    surveys = first_posterior.simulate(seed=seed)
+    surveys = first_posterior.simulate(seed=1)
     return (surveys == 0).sum(axis=1).mean()
 
 
@@ -149,7 +150,7 @@ def _(negative_binomial):
 
 
 @exercise.number(
-    tolerance=0.005,
+    tolerance=0.005,  # two seeds' answers differ by under 0.1%
     hint="Look at `posterior.loo().estimate`.",
     explain="The Poisson model's is far higher, so it would predict new paths far worse.",
 )
@@ -171,7 +172,9 @@ def posterior(negative_binomial, seed):
     return negative_binomial.sample(seed=seed)
 
 
-@exercise.numbers("lower", "upper", points=2, hint="Take `np.exp` of the draws for `mown`.")
+@exercise.numbers(
+    "lower", "upper", points=2, tolerance=0.03, hint="Take `np.exp` of the draws for `mown`."
+)
 def mowing_ratio(posterior):
     """What does mowing do?
 

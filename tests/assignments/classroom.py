@@ -118,7 +118,7 @@ def kernel():
 
     def execute(notebook):
         client.nb = notebook
-        notebook.cells.insert(0, new_code_cell("%reset -f"))
+        notebook.cells.insert(0, new_code_cell("%reset_selective -f ^[a-zX]"))
         for index, cell in enumerate(notebook.cells):
             client.execute_cell(cell, index)
         del notebook.cells[0]

@@ -75,6 +75,18 @@ def test_a_change_that_handouts_would_not_fit_is_refused(tmp_path, capsys, chang
     assert "no longer fit" in capsys.readouterr().err and handouts(tmp_path) == before
 
 
+def test_the_course_s_own_copy_can_be_corrected_but_not_reshaped(tmp_path, capsys):
+    set_quiz(tmp_path)
+    course, roster = tmp_path / "course", tmp_path / "roster.csv"
+    copy = course / "private/quiz/quiz.py"
+    copy.write_text(QUIZ.replace("/ 6", "/ 5"), encoding="utf-8")
+    assert run("solution", course, "007") == 1 and "assign` again" in capsys.readouterr().err
+    assert run("assign", "quiz", "--roster", roster, "-o", course) == 0
+    assert run("solution", course, "007") == 0
+    copy.write_text(QUIZ.replace("2.5]", "3.5]"), encoding="utf-8")
+    assert run("assign", "quiz", "--roster", roster, "-o", course) == 1
+
+
 def test_data_are_drawn_again_until_they_are_well_posed(tmp_path):
     source = QUIZ + (
         "@exercise.condition\ndef tall(heights):\n    return heights[-1] > 24\n"

@@ -51,3 +51,18 @@ def test_any_seed_is_right_and_each_mistake_is_named(name):
                     assert feedback, (question.name, seed)
                 elif not (feedback and isinstance(question.kind, Choice)):  # right for these data
                     assert feedback.message == message, (question.name, seed)
+
+
+def test_tolerances_set_by_hand_allow_any_seed():
+    assignment = Assignment(shipped()["workflow"])
+    tables, key = assignment.draw(seed=2)
+    workings = assignment.workings(tables)
+    for seed in range(2, 22):
+        first, second = (
+            workings.value(x, 0).sample(seed=seed) for x in ("poisson", "negative_binomial")
+        )
+        zeros = (first.simulate(seed=seed) == 0).sum(axis=1).mean()
+        for name, answer in [("simulated_zeros", zeros), ("loo", second.loo().estimate)]:
+            assert mark(assignment.steps[name], [answer], key[name]), (name, seed)
+        too_sure = first.ratios().loc["mown", ["lower", "upper"]].tolist()
+        assert mark(assignment.steps["mowing_ratio"], too_sure, key["mowing_ratio"]).named

@@ -23,13 +23,14 @@ def assign(which: str, roster: Path, course: Path, id_column: str | None = None)
     revised = store.class_list.exists() and _check_revision(store, assignment)
 
     students, changed = [], []
-    for student, name in tqdm(names.items(), desc="Drawing data", unit="student", disable=None):
+    for student, name in tqdm(names.items(), desc="Drawing data", unit="student", delay=1):
         made, written = _hand_out(store, assignment, student, name)
         students.append(asdict(made))
         changed += [] if written else [store.stem(student)]
     write(store.source, assignment.source)
     new, kept = len(names) - len(store.students), len(names) - len(listed)
-    save(store.class_list, students=students)
+    source = digest(assignment.source)
+    save(store.class_list, students=students, outline=assignment.outline, source=source)
 
     lines = [f"Handouts: {len(names):,} ({new:,} new), in {store.handouts}"]
     if kept:
@@ -70,14 +71,14 @@ def _open(which: str, course: Path) -> tuple[Store, Assignment]:
 
 def _check_revision(store: Store, new: Assignment) -> bool:
     """Whether the file has changed. It must still fit the handouts that students have."""
-    old = store.assignment
-    if old.forms != new.forms or [x.name for x in old.drawn] != [x.name for x in new.drawn]:
+    old = load(store.class_list)
+    if old["outline"] != new.outline:
         raise ValueError(
             f"The questions or tables of {new.name}.py no longer fit the handouts already made. "
             f"Rename the file to set it as a new assignment or, if no student has a handout yet, "
             f"delete {store.private} and {store.handouts}."
         )
-    return old.source != new.source
+    return old["source"] != digest(new.source)
 
 
 def _hand_out(

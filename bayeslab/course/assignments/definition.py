@@ -62,6 +62,11 @@ class Assignment:
                 f"In {path.name}, try functions only `at` finite numbers, text, lists and arrays."
             ) from None
 
+    @property
+    def outline(self) -> dict[str, Any]:
+        """What cannot change once students have their handouts."""
+        return {"forms": self.forms, "tables": [step.name for step in self.drawn]}
+
     def draw(self, seed: int) -> tuple[Tables, dict[str, Key]]:
         """Data that give every question a clear answer, and the key to them."""
         rng = np.random.default_rng(seed)
@@ -110,9 +115,12 @@ class Assignment:
             raise IllPosed(error) from error
         for question in self.questions:
             rights, wrongs = key[question.name]["right"], key[question.name]["mistakes"]
-            for mistake, wrong in zip(question.mistakes, wrongs, strict=True):
-                if any(question.kind.could_pass(wrong, right) for right in rights):
-                    raise IllPosed(f"in {question.name!r}, the mistake {mistake.message!r} passes.")
+            for i, (mistake, wrong) in enumerate(zip(question.mistakes, wrongs, strict=True)):
+                if any(question.kind.could_pass(wrong, other) for other in rights + wrongs[:i]):
+                    raise IllPosed(
+                        f"in {question.name!r}, the mistake {mistake.message!r} passes "
+                        "for the right answer, or for another mistake."
+                    )
         return key
 
 

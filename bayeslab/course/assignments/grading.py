@@ -33,7 +33,7 @@ def grade(course: Path, places: Sequence[Path], name: str | None = None) -> list
         handed_in[submission.student].append(submission)
 
     results = Results(store)
-    for student in tqdm(store.students.values(), desc="Marking", unit="student", disable=None):
+    for student in tqdm(store.students.values(), desc="Marking", unit="student", delay=1):
         results.add(_result(student, handed_in[student.id], store, sheet, classmates))
     sheet.save()
     results.finish(submissions, sheet.problems)

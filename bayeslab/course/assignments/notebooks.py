@@ -17,10 +17,13 @@ from bayeslab.course.exercises.steps import Drawn, Question, Step
 
 Cell = dict[str, Any]
 
+FOLDED = {"jupyter": {"source_hidden": True}, "editable": False, "deletable": False}
+CARRY_ON = {"tags": ["raises-exception"]}  # an error in one answer does not stop Run All
 INSTRUCTIONS = """\
 The data in this notebook were drawn for you alone, so your numbers will differ from a classmate's.
 
 - Put your answer in place of each `...` and run the cell. Add cells of your own as you like.
+- The first cell imports `bl`, `np`, `pd`, `plt` and SciPy's `stats` for you.
 - **Recorded** means that an answer has the right form, not that it is right.
 - Give the number that Python computed, without rounding. Where draws are random, any seed will do.
 - What is marked is the *saved output* of this notebook, so do not clear it."""
@@ -38,6 +41,7 @@ ENDING = """\
 ## Before you hand in
 
 Choose **Kernel ▸ Restart Kernel and Run All Cells**, and read what the cell below says. \
+If it says nothing, an error stopped the run and later answers are not recorded: mend that first. \
 Then **save** the notebook and hand in this `.ipynb` file."""
 
 
@@ -51,14 +55,14 @@ def notebook(
     title = f"# {assignment.title}" + (": worked solution" if key else "")
     opening = [title, f"**{who}** · {_points(assignment.points)}", assignment.introduction.strip()]
     set_up = f"{SET_UP}\nanswers = Answers(\n{_literal(handout)},\n{_literal(assignment.forms)},\n)"
-    cells = [_text(*opening, INSTRUCTIONS), _code(set_up, folded=True)]
+    cells = [_text(*opening, INSTRUCTIONS), _code(set_up, FOLDED)]
     if key and (preamble := _preamble(assignment)):
         cells.append(_code(preamble))
     for step in assignment.steps.values():
         if isinstance(step, Drawn):
             cells += [_text(step.text)] if step.text else []
             made = f"{step.name} = pd.DataFrame(\n{_literal(tables[step.name])}\n)"
-            cells.append(_code(f"# Run this cell to make `{step.name}`.\n{made}", folded=True))
+            cells.append(_code(f"# Run this cell to make `{step.name}`.\n{made}", FOLDED))
             cells.append(_code(f"{step.name}.head()"))
         elif isinstance(step, Question):
             cells += _question(assignment, step, key)
@@ -83,7 +87,7 @@ def _question(assignment: Assignment, question: Question, key: dict[str, Key] | 
     code = cell_code(question) if key else _blank(question)
     cells = [
         _text(f"### {number}. {title} ({_points(question.points)})", text),
-        _code(f'{code}\n\nanswers.record("{name}", {name})'),
+        _code(f'{code}\n\nanswers.record("{name}", {name})', CARRY_ON),
     ]
     if key:
         expected = kind.show_reference(key[name]["right"][0])
@@ -141,7 +145,6 @@ def _text(*paragraphs: str) -> Cell:
     return {"cell_type": "markdown", "metadata": {}, "source": source}
 
 
-def _code(source: str, folded: bool = False) -> Cell:
-    locked = {"jupyter": {"source_hidden": True}, "editable": False, "deletable": False}
-    cell = {"cell_type": "code", "metadata": locked if folded else {}, "source": source}
+def _code(source: str, metadata: Cell | None = None) -> Cell:
+    cell = {"cell_type": "code", "metadata": metadata or {}, "source": source}
     return cell | {"execution_count": None, "outputs": []}

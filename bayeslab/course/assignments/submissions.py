@@ -21,7 +21,7 @@ LARGEST_ANSWER = 200_000  # characters of JSON
 MOST_IN_A_ZIP = 100  # files in a student's own zip
 CODE = re.compile(rb"handout-[0-9a-f]{20}")
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], IO[Any]]
 
 
 @dataclass
@@ -43,7 +43,7 @@ def read_submissions(places: Sequence[Path], store: Store) -> list[Submission]:
         files = [each for place in places for each in _files(place, stack)]
         if not files:
             raise ValueError(f"There are no files in {', '.join(map(str, places))}.")
-        progress = tqdm(files, desc="Reading", unit="file", disable=None)
+        progress = tqdm(files, desc="Reading", unit="file", delay=1)
         return [each for name, opener in progress for each in reader.read(name, opener)]
 
 
@@ -123,7 +123,7 @@ class _Reader:
         student, assignment = str(handout["student"])[:100], str(handout["assignment"])[:100]
         owner = student if student in self.store.students else ""
         if assignment != self.store.name:
-            return Submission(name, "wrong-assignment", f"It is {assignment!r}.", owner)
+            return Submission(name, "wrong-assignment", f"It is for {assignment!r}.", owner)
         if not owner:
             return Submission(name, "not-on-roster", f"It was made for the ID {student!r}.")
         if self.codes.get(handout["code"]) != student:

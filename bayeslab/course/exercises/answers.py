@@ -46,7 +46,7 @@ class Kind:
         return float(value == reference)
 
     def could_pass(self, wrong: Any, right: Any) -> bool:
-        """Whether a mistake, given its reference, might be marked as right."""
+        """Whether a mistake, given its reference, might be taken for this other answer."""
         return self.share(wrong, right) == 1
 
     def difference(self, value: Any, reference: Any) -> str:
