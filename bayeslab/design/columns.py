@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -169,8 +170,9 @@ def check_levels(name: str, values: pd.Categorical, index: pd.Index, declared: b
         )
     first: dict[str, str] = {}
     for level in levels:
-        if (twin := first.setdefault(level.casefold(), level)) != level:
+        plainest = " ".join(normalize("NFKC", level).casefold().rstrip(".,;").split())
+        if (twin := first.setdefault(plainest, level)) != level:
             raise ValueError(
-                f"{name!r} has both {twin!r} and {level!r}. Make them alike with .str.lower(), "
+                f"{name!r} has both {twin!r} and {level!r}. Spell them alike, as .str.lower() may, "
                 + unless.replace("are groups", "are different groups")
             )

@@ -69,9 +69,7 @@ def _parse(text: str, columns: tuple[str, ...], not_in_dot: tuple[str, ...]) -> 
     right = re.sub(rf"{TEXT}|(?<![\w.])\.(?![\w.])", lambda m: m["text"] or f"({others})", right)
     at_most(MAX_COEFFICIENTS, len(set(ALIAS.findall(right))), "predictors", "Use fewer.")
 
-    if re.fullmatch(r"\s*\(?_\d+(\s*\+\s*_\d+)*\)?\s*", right) and right.count("(") == right.count(
-        ")"
-    ):
+    if re.fullmatch(r"\s*_\d+(\s*\+\s*_\d+)*\s*", right):  # a plain sum needs no parser
         products = [(), *((code,) for code in dict.fromkeys(re.findall(r"_\d+", right)))]
     else:
         colons_as_at = re.sub(rf"{TEXT}|:", lambda m: m["text"] or "@", right)
@@ -118,11 +116,11 @@ def _count_terms(node: ast.expr, whole: Expression) -> int:
         case ast.Constant() | ast.UnaryOp() if is_constant(node):
             return total
         case ast.BinOp(left, ast.Sub(), right):
-            size = count(left) + 0 * count(right)
+            size = max(count(left), count(right))
             if is_constant(right) or size > MAX_COEFFICIENTS or expansion(right) <= expansion(left):
                 return total + size
         case ast.BinOp(left, ast.Mult() | ast.MatMult() as operator, right):
-            a, b = count(left), count(right)
+            a, b = (0 if isinstance(side, ast.Constant) else count(side) for side in (left, right))
             if a and b and (a > 1 or ast.dump(left) != ast.dump(right)):
                 return total + a * b + (a + b) * isinstance(operator, ast.Mult)
         case ast.BinOp(left, ast.Pow(), ast.Constant(int(power))) if count(left) > 1:

@@ -31,7 +31,8 @@ class Matrix:
         values = {f.name: f.evaluate(columns, index, self._state) for f in self.formula.factors}
         if first := not self.names:
             self._check(values, len(index))
-        if all(len(t) < 2 for t in terms) and all(type(v) is np.ndarray for v in values.values()):
+        numbers = all(type(v) is np.ndarray and v.ndim == 1 for v in values.values())
+        if numbers and all(len(term) < 2 for term in terms):  # nothing to code or to multiply
             names = [term[0].name if term else "intercept" for term in terms]
             if first:
                 self.names, self.term_of = names, list(range(len(terms)))

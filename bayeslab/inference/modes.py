@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayeslab.arrays import Array
-from bayeslab.inference.log_posterior import LogPosterior
+from bayeslab.inference.log_posterior import JointPrior, LogPosterior
+from bayeslab.priors import LogNormal
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,8 @@ def find_modes(target: LogPosterior) -> list[Mode]:
     """
     likelihood, prior = target.likelihood, target.prior
     assert prior is not None
+    if likelihood.family.free_dispersion and len(likelihood.y) < target.size:
+        return [_saturated(target, prior)]
     start = likelihood.with_rough_extra(likelihood.least_squares)
     modes = [climb(target, target.position(start), tolerance=0.01)]
     values = prior.matrix @ target.points(modes[0].position)
@@ -82,3 +85,16 @@ def find_modes(target: LogPosterior) -> list[Mode]:
             modes.append(mode)
     modes = sorted([m for m in modes if m.converged] or modes, key=lambda m: -m.log_mass)
     return [mode for mode in modes if mode is modes[0] or mode.log_mass > modes[0].log_mass - 12]
+
+
+def _saturated(target: LogPosterior, prior: JointPrior) -> Mode:
+    """With no rows to spare, the peak is a needle at a perfect fit, far from all the mass.
+
+    The data then say little of the extra parameter, so it is held at its prior's median.
+    """
+    median = float(np.clip(prior.quantiles(0.5)[0, -1], 1e-100, 1e100))
+    held = JointPrior([*prior.priors[:-1], LogNormal(np.log(median), 0.01)], prior.matrix)
+    start = target.position(np.append(target.likelihood.least_squares, median))
+    mode = climb(LogPosterior(target.likelihood, held), start, tolerance=0.01)
+    mode.frame[-1] *= 100
+    return mode

@@ -38,7 +38,7 @@ def sample(
     target = LogPosterior(likelihood, prior)
     for positions, method in _attempts(target, rng, length, width, burn_in):
         sizes, r_hats = ess_and_r_hat(positions)
-        ess, r_hat = sizes.min(), r_hats.max()
+        ess, r_hat = np.nan_to_num(sizes).min(), np.nan_to_num(r_hats, nan=np.inf).max()
         if ess >= min(0.15 * length * width, 2000) and r_hat <= 1 + max(0.01, 10 / length):
             return target.points(positions[:iterations, :chains]), method
     found = f"R-hat is {r_hat:.2f} (it should be under 1.01) and the ESS is {ess:.0f}"
@@ -59,8 +59,12 @@ def _attempts(
         raise ValueError(f"The posterior has no peak that could be found. {ADVICE}")
     proposal, efficiency = independence.tune(target, Proposal.at(modes), pilot_rng)
     long_tails = target.prior is not None and target.prior.heavy_tailed.size > 0
-    if efficiency > (0.85 if long_tails else 0.3):
-        thin, skip = 1 if efficiency > 0.75 else 2 if efficiency > 0.5 else 4, max(burn_in, 20)
+    cheap = (
+        len(target.likelihood.y) * target.size < 2000
+    )  # then more proposals cost next to nothing
+    if efficiency > (0.85 if long_tails else 0.3 if cheap else 0.5):
+        thin = 1 if efficiency > 0.9 else round(min((2 if cheap else 0.85) / efficiency**2, 8))
+        skip = max(burn_in, 20)
         run = independence.draw(target, proposal, main_rng, skip + iterations, chains, thin)
         if run is not None:
             yield run[skip:], "independence Metropolis"

@@ -55,7 +55,14 @@ def predictive(
                 upper, edges, baseline=lower, fill=True, color=colour, alpha=alpha, label=label
             )
         middles = (edges[:-1] + edges[1:]) / 2
-        ax.plot(middles, np.histogram(design.y, edges)[0], "o", color=style.DATA, label="observed")
+        ax.plot(
+            middles,
+            np.histogram(design.y, edges)[0],
+            "o",
+            color=style.DATA,
+            label="observed",
+            clip_on=False,
+        )
         ax.set(xlabel=style.plain(design.response), ylabel="number of rows")
         ax.xaxis.set_major_locator(MaxNLocator(integer=whole))
         title = f"The data, and data sets {source}"
@@ -67,12 +74,13 @@ def predictive(
         low, high = np.nanquantile(values, [0.005, 0.995], method="nearest")
         whole = bool((values == np.round(values)).all())
         ax.hist(values, _edges(low, high, whole).tolist(), color=colour, alpha=0.6, label=source)
-        ax.axvline(seen, color=style.DATA, lw=2, label="observed")
+        ax.axvline(seen, ymax=0.85, color=style.DATA, lw=2, label="observed")
         name = getattr(statistic, "__name__", "statistic").replace("<lambda>", "statistic")
         ax.set(xlabel=style.plain(f"{name} of {design.response}"), ylabel="number of data sets")
         title = (
             f"{np.mean(values >= seen):.0%} of simulated data sets reach the observed {seen:.4g}"
         )
     ax.set_title(title, loc="left", fontsize="medium")
-    ax.legend(frameon=False)
+    ax.set_ylim(0, 1.25 * ax.get_ylim()[1])  # room for the legend
+    ax.legend(frameon=False, loc="upper center", ncols=3, columnspacing=1)
     return ax

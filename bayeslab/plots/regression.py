@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from bayeslab.design.table import no_column
 from bayeslab.plots import style
@@ -43,7 +44,6 @@ def regression(
             view.data_y[group.members],
             color=group.colour or style.DATA,
             marker=group.marker,
-            label=group.label or None,
             **dots(len(view.data_y)),  # type: ignore[arg-type]
         )
         for i in range(len(levels)):
@@ -56,16 +56,30 @@ def regression(
             ax.plot(group.x, middle, color=colour, lw=2)
         else:
             ax.plot(group.x, middle, "o", color="white", mec=colour, mew=2, ms=7)
+    if result.is_prior and kind == "mean" and view.ticks is None:
+        _some_curves(result, view, ax)
     view.label(ax)
     if view.by:
-        handles = ax.collections[-len(view.groups) * (1 + len(levels)) :: 1 + len(levels)]
-        ax.legend(handles, [group.label for group in view.groups], frameon=False)
+        keys = [Line2D([], [], color=group.colour, marker=group.marker) for group in view.groups]
+        labels = [group.label for group in view.groups]
+        ax.legend(keys, labels, edgecolor="none", framealpha=0.7)
     shares = " and ".join(f"{100 * level:g}%" for level in levels)
     what = "the mean" if kind == "mean" else "a new observation"
     shape = f"{'band' if view.ticks is None else 'interval'}{'s' * (len(levels) > 1)}"
     title = f"{shares} {'prior ' * result.is_prior}{shape} for {what}"
     ax.set_title("\n".join(filter(None, [title, view.note])), loc="left", fontsize="medium")
     return ax
+
+
+@np.errstate(over="ignore")
+def _some_curves(result: Result, view: View, ax: Axes) -> None:
+    """A band alone hides the shapes that a prior allows."""
+    ax.set_ylim(ax.get_ylim())
+    model, points = result.model, result.centred_points[: 30 // len(view.groups)]
+    for group in view.groups:
+        eta = model.likelihood.split(points)[0] @ (group.rows.X - model.centring.means).T
+        curves = model.family.mean(eta + group.rows.offset, group.rows.trials) / view.per
+        ax.plot(group.x, curves.T, color=group.colour or style.PRIOR, lw=0.7, alpha=0.6)
 
 
 def residuals(result: Result, x: str | None, kind: str, ax: Axes | None) -> Axes:

@@ -94,7 +94,10 @@ def _counts(result: "Result") -> dict[str, Finding]:
     else:
         remedy = "Try family='negative_binomial', or look for a missing predictor"
     spread = f"The variance is {dispersion:.2f} times what the model expects"
-    spread += f", so its intervals are too narrow. {remedy} (lesson 10)." if wide else "."
+    if wide:
+        spread += f", so its intervals are too narrow. {remedy} (lesson 10)."
+    else:
+        spread += ", which chance could explain with so few rows." if dispersion > 1.4 else "."
     many = np.mean(zero_counts >= zeros) < ALARM and zeros > 1.05 * zero_counts.mean()
     found = f"{zeros:,} of the counts are zero, and the model expects {zero_counts.mean():,.0f}."
     found += f" {remedy}; some rows may have had no chance of a count (lesson 10)." * bool(many)

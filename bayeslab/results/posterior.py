@@ -1,6 +1,6 @@
 """Draws from a posterior, or from a prior, and the numbers that come of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -141,15 +141,37 @@ class Posterior(Result, PosteriorPlots):
         >>> model.sample(seed=1).simulate({"x": 0.5, "A": [1, 10]}, seed=1).shape
         (4000, 2)
         """
-        rows, family, rng = self.model.design.rows(new), self.model.family, generator(seed, "y")
-        remedy = "Use fewer rows or draws, or predict(kind='observation') for intervals."
+        family, rng = self.model.family, generator(seed, "y")
+
+        def observe(eta: Array, trials: Array) -> Array:
+            return family.draw(rng, family.mean(eta, trials), trials, self.points[:, -1])
+
+        return self._each_draw(
+            self.model.design.rows(new), observe, int if family.discrete else float
+        )
+
+    def expected(self, new: Any = None, scale: str = "response") -> Array:
+        """The expected response for each draw and each row, without the noise: (draws, rows).
+
+        `predict` summarises these. Subtract two columns for the posterior of a difference.
+
+        >>> import bayeslab as bl
+        >>> model = bl.GLM("y ~ x + f", bl.load("seeds"), family="binomial", trials="N")
+        >>> chance = model.sample(seed=1).expected({"x": 10, "f": ["C", "T"]}, scale="rate")
+        >>> round(float((chance[:, 1] - chance[:, 0]).mean()), 1)
+        0.4
+        """
+        mean = (lambda eta, _: eta) if scale == "link" else self.model.family.mean
+        return self._each_draw(self.model.design.rows(new, scale), mean, float)
+
+    @np.errstate(all="ignore")
+    def _each_draw(self, rows: Rows, value: Callable[[Array, Array], Array], dtype: type) -> Array:
+        remedy = "Use fewer rows or draws, or predict(), which gives intervals for any number."
         limits.at_most(limits.MAX_VALUES, len(rows.X) * len(self.points), "draws × rows", remedy)
-        y = np.empty((len(rows.X), len(self.points)), int if family.discrete else float)
-        with np.errstate(all="ignore"):
-            for some, eta in self._etas(rows):
-                trials = rows.trials[some, None]
-                y[some] = family.draw(rng, family.mean(eta, trials), trials, self.points[:, -1])
-        return y.T
+        values: Array = np.empty((len(rows.X), len(self.points)), dtype)
+        for some, eta in self._etas(rows):
+            values[some] = value(eta, rows.trials[some, None])
+        return values.T
 
     def dic(self) -> criteria.Criterion:
         """The deviance information criterion. Smaller is better.
