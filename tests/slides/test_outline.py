@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_output, new_raw_cell
 from slides.decks import code, png, text
 
@@ -102,6 +104,17 @@ def test_a_warning_is_shown_without_the_path_of_its_file():
 def test_what_a_plotting_call_returns_is_left_out(returned):
     blocks = shown(new_output("execute_result", {"text/plain": returned}), FIGURE)
     assert [block.kind for block in blocks] == ["picture"]
+
+
+def test_an_index_name_joins_the_header_unless_its_place_is_taken():
+    def header(table):
+        (block,) = shown(new_output("display_data", {"text/html": table.to_html()}))
+        rows = BeautifulSoup(block.html, "html.parser").select("thead tr")
+        return [[cell.text for cell in row.find_all("th")] for row in rows]
+
+    table = pd.DataFrame({"y": [1]}).rename_axis("f")
+    assert header(table) == [["f", "y"]]
+    assert header(table.rename_axis(columns="g")) == [["g", "y"], ["f", ""]]
 
 
 def test_a_huge_table_shows_its_ends_and_says_so():

@@ -75,6 +75,19 @@ def _stream(name: str, text: str) -> list[Block]:
     return [Block("output", markup.lines(html.escape("\n".join(lines))))]
 
 
+def _join_headers(element: Tag) -> None:
+    """pandas gives the name of an index a header row of its own. A slide has no row to spare."""
+    for lower in element.select("thead > tr:nth-child(2):last-child"):
+        above, below = (row.find_all("th") for row in lower.find_parents()[0].find_all("tr"))
+        pairs = list(zip(above, below, strict=False))
+        if len(above) == len(below) and not any(
+            a.text.strip() and b.text.strip() for a, b in pairs
+        ):
+            for first, second in pairs:
+                first.extend(list(second.children))
+            lower.decompose()
+
+
 def _shorten_tables(element: Tag) -> None:
     for body in element.find_all("tbody"):
         rows = body.find_all("tr", recursive=False)
@@ -101,6 +114,7 @@ def _display(output: NotebookNode, text: markup.Markup) -> list[Block]:
     if "text/html" in data and not (picture and "<script" in data["text/html"]):
         elements = text.html(data["text/html"])
         for element in elements:
+            _join_headers(element)
             _shorten_tables(element)
         if len(elements) == 1 and element_block(elements[0]).kind == "picture":
             return [element_block(elements[0])]

@@ -23,7 +23,7 @@ def grid(explorer: Explorer, frames: int) -> dict[str, Choices]:
     ['-4', '-3', '-2', '-1', '0', '1', '2', '3', '4']
     """
     fewest, always = (5, 1) if explorer.featured == tuple(explorer.controls) else (3, 3)
-    controls = explorer.choices(2001)
+    controls = explorer.choices()
     sizes: dict[str, int] = {}
     for name in explorer.featured:
         size = len(thin(controls[name], fewest).values) if name in controls else 1
