@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from IPython.display import display
 
 from bayeslab.course.assignments.formats import ANSWERS, FORMAT, check_format
 from bayeslab.course.exercises.answers import Blank, Kind, WrongForm
@@ -88,6 +87,8 @@ class Answers:
         self._show(note, self._recorded)
 
     def _show(self, note: Note, answers: dict[str, Any]) -> None:
+        from IPython.display import display  # not needed by the marker
+
         display(_Receipt(note, self._handout | {"answers": dict(answers)}))
 
 
