@@ -141,10 +141,10 @@ class Explorer(widgets.Box):
         self.featured = names
         return self
 
-    def choices(self, most: int = 21) -> dict[str, Choices]:
-        """The label and positions of each control on show; at most `most` for a slider."""
+    def choices(self) -> dict[str, Choices]:
+        """The label and positions of each control on show."""
         shown = {name: c for name, c in self.controls.items() if c.layout.display != "none"}
-        return {name: choices(control, most) for name, control in shown.items()}
+        return {name: choices(control) for name, control in shown.items()}
 
     def frame(self, settings: Mapping[str, Any] | None = None, /, **more: Any) -> Frame:
         """What would be on show with these settings. The controls stay where they are."""

@@ -58,6 +58,7 @@ class HandFit:
         self.model, self.names, self.scene = model, names, Scene(model, x, by)
         self.fit = model.fit()
         self.best = self.fit.estimates.replace(np.inf, ENDLESS).to_dict()
+        self.se = self.fit.summary()["se"].to_dict()
         self.start = self._flat()
         held = [name for name in model.parameters if name not in names.values()]
         self.note = f"Held at their estimates: {listing(held)}." if held else ""
@@ -76,17 +77,18 @@ class HandFit:
 
     def _flat(self) -> dict[str, float]:
         """Where the sliders start: no slopes, and a level that suits the data."""
-        model, design, free = self.model, self.model.design, set(self.names.values())
+        model, free = self.model, set(self.names.values())
         start = self.best | dict.fromkeys(free & set(model.terms), 0.0)
-        lost = (design.X @ [self.best[term] - start[term] for term in model.terms]).mean()
-        for term, anchor in zip(model.terms, model.centring.anchors, strict=True):
-            if anchor and free >= set(np.array(model.terms)[model.centring.anchors]):
-                start[term] = float(lost)
-        if model.family.extra in free:
-            beta = np.array([start[term] for term in model.terms])
+        levels = set(np.array(model.terms)[model.centring.anchors].tolist())  # the intercept
+        if free & set(model.terms) == {"intercept"}:  # flat would be the answer, so start off it
+            start["intercept"] = self.best["intercept"] - 8 * self.se["intercept"]
+        elif free >= levels:
+            lost = model.design.X @ [self.best[term] - start[term] for term in model.terms]
+            start |= dict.fromkeys(levels, float(lost.mean()))
+        if (name := model.family.extra) and name in free:
             with np.errstate(all="ignore"):
-                extra = model.likelihood.with_rough_extra(self._centred(start)[: len(beta)])[-1]
-            start[str(model.family.extra)] = float(f"{extra:.2g}") if 0 < extra < np.inf else 1.0
+                extra = model.likelihood.with_rough_extra(self._centred(start)[:-1])[-1]
+            start[name] = float(f"{extra:.2g}") if 0 < extra < np.inf else 1.0
         return start
 
     def _centred(self, parameters: dict[str, float]) -> Array:
@@ -94,12 +96,11 @@ class HandFit:
         return self.model.centring.from_printed(point)
 
     def controls(self) -> dict[str, widgets.ValueWidget]:
-        se = self.fit.summary()["se"]
         controls = {}
         for control, name in self.names.items():
             low, high = sorted([self.start[name], self.best[name]])
-            if name in se:
-                room = max(0.5 * (high - low), 5 * se[name])
+            if name in self.se:
+                room = max(0.5 * (high - low), 5 * self.se[name])
                 ends = low - room, high + room
                 made = round_slider(self.label(control), *ends, self.start[name], steps=200)
                 made.value = round(made.value / made.step) * made.step

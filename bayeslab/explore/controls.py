@@ -154,8 +154,8 @@ class Choices:
     index: int
 
 
-def choices(control: widgets.ValueWidget, most: int) -> Choices:
-    """A control's positions; of a slider's, at most `most`, evenly spread, with the present one."""
+def choices(control: widgets.ValueWidget) -> Choices:
+    """A control's positions; of a slider's, at most 2,001, the present one among them."""
     label, now = control.description.replace(r"\$", "$"), control.value
     if hasattr(control, "options"):
         values, texts = list(control._options_values), list(control._options_labels)
@@ -176,11 +176,7 @@ def choices(control: widgets.ValueWidget, most: int) -> Choices:
         texts = [written(each) for each in values]
     else:
         return Choices(label, "menu", [now], [written(now)], 0)
-    here = values.index(now)
-    keep = np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))
-    index = int(np.abs(keep - here).argmin())
-    keep[index] = here
-    return Choices(label, "slider", [values[i] for i in keep], [texts[i] for i in keep], index)
+    return Choices(label, "slider", values, texts, values.index(now))
 
 
 class Button(widgets.Button):

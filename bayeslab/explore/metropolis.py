@@ -74,7 +74,7 @@ class Walk:
         self.model, self.draws = model, model.sample(seed=seed).points
         low, below, above, high = np.quantile(self.draws, [0.005, 0.1587, 0.8413, 0.995], axis=0)
         self.sd = (above - below) / 2
-        self.window = np.column_stack([low - 2 * self.sd, high + 2 * self.sd])
+        self.window = np.column_stack([low - 2.4 * self.sd, high + 2.4 * self.sd])
         floor = np.where(model.joint_prior.positive, low / 2, -np.inf)
         self.start = np.array([max(low[0] - self.sd[0], floor[0]), high[1] + self.sd[1]])
         self.grid = np.array(np.meshgrid(*np.linspace(*self.window.T, 90).T))
@@ -131,7 +131,7 @@ class Walk:
 
 
 def _readouts(values: Values) -> dict[str, str]:
-    labels = ["accepted so far", "last proposal ÷ where it stood", "random number", "so the chain"]
+    labels = ["accepted so far", "proposal ÷ where it was", "random number", "so the chain"]
     if not values["steps"]:
         return dict.fromkeys(labels, "–")
     ratio = values["ratios"][-1]

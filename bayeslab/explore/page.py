@@ -6,22 +6,24 @@ from html import escape
 import ipywidgets as widgets
 
 CSS = """<style>
-.bl-explorer { flex-flow: row wrap; gap: 4px 20px; align-items: start; max-width: 1120px; }
+.bl-explorer { flex-flow: row wrap; gap: 4px 20px; align-items: start; max-width: 1080px; }
 .bl-explorer .bl-view { flex: 0 1 auto; min-width: 0; max-width: 100%; overflow: hidden; }
 .bl-explorer .bl-picture { width: 100%; margin: 0; padding: 4px 0; border-radius: 6px;
   background: white; }
-.bl-explorer .bl-panel { flex: 1 1 310px; min-width: 0; max-width: 680px; overflow: visible;
+.bl-explorer .bl-panel { flex: 1 1 240px; min-width: 0; max-width: 680px; overflow: visible;
   padding-top: 4px; }
-.bl-explorer .bl-controls { display: grid; gap: 0 14px; overflow: visible;
-  grid-template-columns: repeat(auto-fill, minmax(min(300px, 100%), 1fr)); }
-.bl-explorer .bl-controls > * { width: auto; margin: 1px 0; }
-.bl-explorer .bl-controls .widget-label { width: 124px; flex: none; margin-right: 4px;
-  white-space: normal; overflow-wrap: anywhere; line-height: 14px; max-height: 28px; height: auto;
-  align-self: safe center; }
-.bl-explorer .bl-controls .widget-readout { min-width: 62px; max-width: 62px; margin-left: 0;
-  font-variant-numeric: tabular-nums; }
+.bl-explorer .bl-controls { display: grid; gap: 2px 28px; overflow: visible;
+  grid-template-columns: repeat(auto-fill, minmax(min(240px, 100%), 1fr)); }
+.bl-explorer .bl-controls > * { width: auto; margin: 0; }
+.bl-explorer .bl-controls > .widget-hslider { display: grid; height: auto;
+  grid-template-columns: minmax(0, 1fr) auto; --jp-widgets-inline-height: 19px; }
+.bl-explorer .bl-controls .widget-label { width: auto; margin-left: 4px; text-align: left; }
+.bl-explorer .bl-controls .widget-readout { grid-area: 1 / 2; min-width: 40px; max-width: none;
+  margin: 0 4px; text-align: right; font-weight: bold; font-variant-numeric: tabular-nums; }
+.bl-explorer .bl-controls .slider-container { grid-column: 1 / 3; margin: 0 10px; }
+.bl-explorer .bl-controls > .widget-dropdown { margin: 4px 0; }
 .bl-explorer .noUi-handle:focus-visible { outline: 2px solid var(--jp-brand-color1, #0072B2); }
-.bl-explorer .bl-buttons { flex-flow: row wrap; gap: 4px 6px; margin-top: 4px; }
+.bl-explorer .bl-buttons { flex-flow: row wrap; gap: 4px 6px; margin: 8px 4px 4px; }
 .bl-explorer .bl-buttons > * { width: auto; margin: 0; }
 .bl-explorer .bl-buttons > button { padding: 0 14px; border-radius: 4px; }
 .bl-explorer .bl-buttons > .widget-html { flex: 1 1 280px; align-self: center; }

@@ -82,7 +82,7 @@ class PriorExplorer(Explorer):
             controls |= own
             next(iter(own.values())).layout.grid_column = "1"
         draw = partial(prior_picture.draw, self._scene, self._parameters)
-        super().__init__(self._sample, draw, controls, readouts=self._summaries, height=400)
+        super().__init__(self._sample, draw, controls, readouts=self._summaries, height=420)
         first = next((name for name in sliders if name != "intercept"), "intercept")
         self.feature(list(sliders[first])[-1], "rows")
 
@@ -133,9 +133,11 @@ class PriorExplorer(Explorer):
         used = np.sort(self._scene.order[: settings["rows"]])
         if len(used) < len(model.design.y):
             model = model.with_rows(used)
+        # A few rows leave a wide, irregular posterior, whose draws follow a prior less smoothly.
+        rough = len(used) * len(model.parameters) <= 30 and not model.family.linear
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", BayeslabWarning)
-            posterior = model.sample(seed=self._seed)
+            posterior = model.sample(3000 if rough else 1000, seed=self._seed)
             guesses = model.sample_prior(self._scene.room, 1, seed=self._seed).centred_points
 
         names = list(self._parameters)[:PANELS]

@@ -35,16 +35,13 @@ class Parameter:
             prior_low, prior_middle, prior_high = _shown(prior, prior.quantile(levels))
             estimate = float(_shown(prior, estimate))
         spread = (high - low) / 2 or np.spacing(abs(middle) + 1)
-        reach = np.clip(prior_high - prior_low, 5 * spread, 12 * spread)
+        reach = np.clip(prior_high - prior_low, 5 * spread, (8 if prior.positive else 15) * spread)
         marks = np.array([middle, prior_middle, estimate])
         marks = marks[np.isfinite(marks)]
         if prior.positive:  # a vague prior's median can be anywhere, and says nothing
-            marks = marks.clip(middle - reach - 1, middle + reach + 1)
-        margin = 0.25 * np.ptp(marks)
-        window = (
-            min(middle - reach, marks.min() - margin),
-            max(middle + reach, marks.max() + margin),
-        )
+            marks = marks.clip(middle - 1.5, middle + 1.5)
+        margin = max(reach, 0.3 * np.ptp(marks))
+        window = float(marks.min() - margin), float(marks.max() + margin)
         return cls(name, prior, start, window, spread, estimate)
 
     @property
@@ -73,6 +70,9 @@ class Parameter:
         of_log = self.prior.positive and hyperparameter in ("mean", "sd")
         label = f"{hyperparameter} of {'log ' * of_log}{self.name}"
         if hyperparameter == "mean":
+            spread = self.prior.hyperparameters.get("sd") or self.start["scale"]
+            if spread < 8 * (high - low):  # unless the prior is vague, its own range matters too
+                low, high = min(low, value - spread), max(high, value + spread)
             return round_slider(label, low, high, value, colour=PRIOR)
         if hyperparameter == "df":
             low, high = 1, 100

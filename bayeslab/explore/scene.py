@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.dates import AutoDateLocator
 from matplotlib.lines import Line2D
 
 from bayeslab.arrays import Array
@@ -75,6 +76,8 @@ class Scene:
         ax.set(xlim=(self.x.min() - side, self.x.max() + side), ylim=(low, high), title=title)
         ax.locator_params(nbins=5)
         view.label(ax)
+        if isinstance(ax.xaxis.get_major_locator(), AutoDateLocator):
+            ax.xaxis.set_major_locator(AutoDateLocator(minticks=2, maxticks=5))
         ax.set_ylabel(label(view.y_label, 34))
         ax.set_xlabel("\n".join(filter(None, [label(view.x or "", 40), view.note])))
         return ax
@@ -97,12 +100,14 @@ class Dots:
 
     def __init__(self, scene: Scene, ax: Axes, *, faint: bool = False) -> None:
         self._view, self._drawn = scene.view, scene.order[:MOST_DOTS]
-        size = float(np.clip(14 / len(self._drawn) ** 0.25, 2.5, 6))
+        size = float(np.clip(15 / len(self._drawn) ** 0.25, 2.5, 6))
+        few = len(self._drawn) <= 150
         self._lines = []
         for group in scene.view.groups:
-            colour = "#D5D5D5" if faint else (group.colour or DATA, 0.75)
-            look: dict[str, Any] = {"marker": group.marker, "color": colour, "ms": size}
-            self._lines += ax.plot([], [], lw=0, mew=0, zorder=1.5, **look)
+            colour = "#DADADA" if faint else (group.colour or DATA, 0.75 if few else 0.45)
+            edge = 0.4 if few and group.colour and not faint else 0  # to stand out from its band
+            look: dict[str, Any] = {"marker": group.marker, "mfc": colour, "ms": size, "mew": edge}
+            self._lines += ax.plot([], [], lw=0, mec=DATA, zorder=1.5, **look)
         self.show(self._drawn)
 
     def show(self, rows: Array) -> Sequence[Artist]:

@@ -126,8 +126,8 @@ def test_choices_can_all_be_set_and_include_the_present_value():
         "tick": widgets.Checkbox(True),
     }
     explorer = Explorer(lambda **settings: {}, draw, controls)
-    found = explorer.choices(most=7)
-    assert [len(each.values) for each in found.values()] == [7, 7, 4, 2, 2]
+    found = explorer.choices()
+    assert [len(each.values) for each in found.values()] == [201, 122, 4, 2, 2]
     assert found["end"].label == "$a$" and found["menu"].texts == ["one", "two"]
     for name, each in found.items():
         assert each.values[each.index] == controls[name].value

@@ -30,17 +30,21 @@ def make():
 @pytest.fixture(scope="module")
 def kernel():
     manager, client = start_new_kernel()
-    run(client, SETUP)
-    yield client
-    client.stop_channels()
-    manager.shutdown_kernel(now=True)
+    try:
+        run(client, SETUP)
+        yield client
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
 
 
 def run(client, code, ask="None", cell=None):
     content = {"code": code, "silent": False, "user_expressions": {"answer": ask}}
     request = client.session.msg("execute_request", content, metadata={"cellId": cell})
     client.shell_channel.send(request)
-    reply = client.get_shell_msg(timeout=120)["content"]
+    while (message := client.get_shell_msg(timeout=120))["msg_type"] != "execute_reply":
+        pass  # a slow start leaves spare answers to "are you ready?"
+    reply = message["content"]
     assert reply["status"] == "ok", reply
     return ast.literal_eval(reply["user_expressions"]["answer"]["data"]["text/plain"])
 
