@@ -56,10 +56,12 @@ async function buildExplorer(block) {
     .filter(({ texts }) => (texts.length === 1) === fixed)
     .map((control) => controlFor(control, update));
   const held = labels(true);
-  block.replaceChildren(
-    make("div", "view", make("div", "screen", canvas), captions),
-    make("div", "panel", ...labels(false), held.length ? make("div", "fixed", "Held fixed", ...held) : ""),
-  );
+  const view = make("div", "view", make("div", "screen", canvas));
+  const panel = make("div", "panel", make("div", "prompt"), ...labels(false));
+  const tall = block.classList.toggle("tall", canvas.height > 0.6 * canvas.width);
+  if (held.length) panel.append(make("div", "fixed", "Held fixed", ...held));
+  (tall ? panel : view).append(captions);
+  block.replaceChildren(view, panel);
   await update();
 }
 

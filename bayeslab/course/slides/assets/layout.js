@@ -18,8 +18,9 @@ function naturalSize(block) {
   if (block.matches(".widget")) return { width: 680, height: 340, panel: 270, caption: 66 };
   if (block.matches(".explorer")) {
     const { width, height } = block.querySelector("canvas");
-    const caption = block.querySelector(".caption").offsetHeight;
-    return { width: 680, height: (680 * height) / width, panel: 284, caption };
+    const caption = block.querySelector(".view .caption")?.offsetHeight ?? 0;
+    const panel = block.clientWidth - block.querySelector(".view").offsetWidth;
+    return { width: 680, height: (680 * height) / width, panel, caption };
   }
   const image = block.querySelector("img");
   const ratio = image.naturalHeight / image.naturalWidth || 0.6;
@@ -32,8 +33,12 @@ function naturalSize(block) {
 function arrangements(blocks) {
   const found = [{ top: blocks, left: [], right: [], share: 0 }];
   const wide = blocks.findLast((each) => stretches(each) || each.querySelector("table"));
-  if (!wide || blocks.length < 2 || wide.matches(".explorer, .widget")) return found;
+  if (!wide || blocks.length < 2) return found;
   const others = blocks.filter((each) => each !== wide);
+  if (wide.matches(".tall") && others.every((each) => each.matches(".text"))) {
+    found.push({ ...found[0], top: [wide], prompt: others });
+  }
+  if (wide.matches(".explorer, .widget")) return found;
   const lastCode = blocks.slice(0, blocks.indexOf(wide)).findLastIndex((b) => b.matches(".code"));
   const lead = others.slice(0, lastCode + 1);
   const code = lead.filter((each) => !each.matches(".text"));
@@ -64,14 +69,15 @@ function narrow(block) {
 }
 
 // Lay blocks out at one scale. Gives the scale of the smallest text and picture, or null.
-function place(sheet, { top, left, right, share }, scale) {
+function place(sheet, { top, left, right, share, prompt = [] }, scale) {
   const [width, height] = [sheet.parentNode.clientWidth, sheet.parentNode.clientHeight];
   const columns = make("div", "columns", make("div", "column", ...left), make("div", "column", ...right));
   columns.style.gridTemplateColumns = `minmax(0, ${share}fr) minmax(0, ${1 - share}fr)`;
   sheet.replaceChildren(...top, ...(share ? [columns] : []));
+  sheet.querySelector(".explorer .prompt")?.replaceChildren(...prompt);
   Object.assign(sheet.style, { width: `${width / scale}px`, transform: `scale(${scale})`, top: 0 });
 
-  const blocks = [...top, ...left, ...right];
+  const blocks = [...top, ...left, ...right, ...prompt];
   const pictures = blocks.filter(stretches);
   const rigid = blocks.filter((each) => !stretches(each));
   const text = scale * Math.min(1, ...rigid.map(narrow));
