@@ -95,7 +95,7 @@ def _(fit):
     "upper",
     tolerance=0.04,
     hint="`fit.predict` takes a `kind` and a `level`. Give it `x` itself, not its log.",
-    explain="The upper end is about eight times the lower, as it is for a plant of any size.",
+    explain="The upper end is about eight times the lower: gamma scatter is in proportion.",
 )
 def one_flower(fit):
     band = fit.predict({"x": 0.7}, kind="observation", level=0.9)

@@ -55,7 +55,7 @@ add_flipper.mistake("Flipper length goes with both sex and mass, so it does matt
 
 @exercise.given
 def data():
-    return bl.load("penguins").rename(columns={"body_mass_g": "mass"})
+    return bl.load("penguins").rename(columns={"body_mass_g": "mass"}).dropna()
 
 
 @exercise.given
@@ -118,12 +118,12 @@ def _(final):
 
 @exercise.number(
     tolerance=0.02,
-    hint="Rename the column to `bill` in edit 2, use it in edits 3 and 4, and set `PRIORS = {}`. "
+    hint="Name the column `bill` in edit 2, model it in edits 3 and 4, and set `PRIORS = {}`. "
     "Read the row `rival` of the sensitivity table, whichever model LOO prefers.",
     explain="A few changed lines answered a new question. Your own file needs no more.",
 )
 def bill_gap():
-    birds = bl.load("penguins")  # the same birds, already cleaned
+    birds = bl.load("penguins").dropna()  # the same birds, already cleaned
     fit = bl.GLM("bill_length_mm ~ sex * species", birds).fit()
     female, male = fit.predict({"sex": ["female", "male"], "species": "Gentoo"})["mean"]
     return male - female
