@@ -7,11 +7,11 @@ import bayeslab as bl
 from bayeslab.explore import *
 
 seeds = bl.GLM("y ~ x + f", bl.load("seeds"), family="binomial", trials="N")
-vague = {"mean": 0, "variance": 1e8}
+vague, slope = {"mean": 0, "variance": 1e8}, {"mean": 0, "variance": 400}
 penguins = bl.LinearModel(
     bl.load("penguins")[["body_mass_g", "flipper_length_mm"]].dropna(),
     "body_mass_g",
-    {"intercept": vague, "flipper_length_mm": vague, "variance": {"shape": 1, "scale": 1}},
+    {"intercept": vague, "flipper_length_mm": slope, "variance": {"shape": 1, "scale": 1}},
 )
 """
 

@@ -1,6 +1,7 @@
 """Small parts that the explorers' drawings share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -25,7 +26,7 @@ class Band(Polygon):
         self.set_xy(np.column_stack([np.r_[x, x[::-1]], y]))
 
 
-def in_reach(ax: Axes, y: ArrayLike) -> np.ndarray:
+def in_reach(ax: Any, y: ArrayLike) -> np.ndarray:
     """Heights brought to within 100 screens of the axes: Agg cannot draw to infinity."""
     low, high = ax.get_ylim()
     return np.clip(y, low - 100 * (high - low), high + 100 * (high - low))

@@ -31,11 +31,6 @@ class Frame:
     note: str
     values: Values
 
-    @property
-    def text(self) -> str:
-        numbers = "  ·  ".join(f"{label}: {text}" for label, text in self.readouts.items())
-        return f"{numbers}\n{self.note}".strip()
-
 
 class Explorer(widgets.Box):
     """A picture that follows its controls.
@@ -241,7 +236,13 @@ class Explorer(widgets.Box):
         with self._lock:
             frame = self._frame(self.values)
             where = [f"{c.label} = {c.texts[c.index]}" for c in self.choices().values()]
-            png = as_png(frame.image, f"{',  '.join(where)}\n{frame.text}")
+            numbers = [f"{label}: {text}" for label, text in frame.readouts.items()]
+            lines = ["  ·  ".join(map(_unbroken, each)) for each in (where, numbers)]
+            png = as_png(frame.image, "\n".join([*lines, frame.note]))
         data = {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
         data["image/png"] = base64.b64encode(png).decode("ascii")
         return data, {"image/png": {"width": frame.image.width // DENSITY}}
+
+
+def _unbroken(text: str) -> str:
+    return text.replace(" ", "\N{NO-BREAK SPACE}")

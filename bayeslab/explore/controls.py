@@ -36,7 +36,8 @@ def slider(
     look = {"description": plain(label), "tooltip": label, "style": {"handle_color": colour}}
     if log:
         ends = {"min": math.log10(low), "max": math.log10(high), "step": step or 0.05}
-        return widgets.FloatLogSlider(value=value, readout_format=".3g", **ends, **look)
+        style = ".3r" if low >= 1e-4 and high <= 1e7 else ".3g"  # "r" writes 2010, not 2.01e+3
+        return widgets.FloatLogSlider(value=value, readout_format=style, **ends, **look)
     if isinstance(step, int):
         return widgets.IntSlider(value=value, min=low, max=high, step=step, **look)
     step = step or round_step((high - low) / 100)
@@ -107,7 +108,7 @@ def check(name: str, control: widgets.ValueWidget, value: Any) -> None:
         low, high = ends(control)
         whole = isinstance(control.value, int)
         inside = isinstance(value, Real) and (
-            low <= value <= high or math.isclose(value, low) or math.isclose(value, high)
+            low <= float(value) <= high or math.isclose(value, low) or math.isclose(value, high)
         )
         if not inside or (whole and value != int(value)):
             kind = "whole number" if whole else "number"

@@ -12,7 +12,7 @@ from bayeslab.explore.controls import slider
 from bayeslab.explore.picture import Move, Values
 from bayeslab.families import family_named
 from bayeslab.inference.likelihood import Likelihood
-from bayeslab.inference.maximum_likelihood import locate
+from bayeslab.inference.maximum_likelihood import solve
 from bayeslab.plots.style import ACCENT, DATA, LIKELIHOOD
 
 # A made-up survey. Each site keeps its luck, so its count changes only as its mean does.
@@ -52,7 +52,7 @@ def _compute(correlation: float, effect: float) -> Values:
 def _fit(count: Array, log_area: Array) -> tuple[Array, float]:
     """The two coefficients of a Poisson regression on x, and the slope's standard error."""
     design = np.column_stack([np.ones(SITES), X])
-    best = locate(Likelihood(family_named("poisson"), design, count, np.ones(SITES), log_area))
+    best = solve(Likelihood(family_named("poisson"), design, count, np.ones(SITES), log_area))
     return best.point, float(np.linalg.norm(best.frame[1]))
 
 

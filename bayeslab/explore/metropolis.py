@@ -77,7 +77,7 @@ class Walk:
         self.window = np.column_stack([low - 2.4 * self.sd, high + 2.4 * self.sd])
         floor = np.where(model.joint_prior.positive, low / 2, -np.inf)
         self.start = np.array([max(low[0] - self.sd[0], floor[0]), high[1] + self.sd[1]])
-        self.grid = np.array(np.meshgrid(*np.linspace(*self.window.T, 90).T))
+        self.grid = np.array(np.meshgrid(*(np.linspace(a, b, 90) for a, b in self.window)))
         self.levels = np.quantile(self.log_posterior(self.draws), [0.01, 0.1, 0.5])
         heights = self.log_posterior(self.grid.reshape(2, -1).T).clip(self.levels[0] - 20)
         self.heights = heights.reshape(self.grid.shape[1:])

@@ -20,10 +20,13 @@ CSS = """<style>
 .bl-explorer .bl-controls .widget-label { width: auto; margin-left: 4px; text-align: left; }
 .bl-explorer .bl-controls .widget-readout { grid-area: 1 / 2; min-width: 40px; max-width: none;
   margin: 0 4px; text-align: right; font-weight: bold; font-variant-numeric: tabular-nums; }
-.bl-explorer .bl-controls .slider-container { grid-column: 1 / 3; margin: 0 10px; }
+.bl-explorer .bl-controls .slider-container { grid-column: 1 / 3; margin: 6px 10px 9px; }
+.bl-explorer .bl-whole-row { grid-column: 1 / -1; }
+.bl-explorer .bl-new-row { grid-column: 1; }
 .bl-explorer .bl-controls > .widget-dropdown { margin: 4px 0; }
 .bl-explorer .noUi-handle:focus-visible { outline: 2px solid var(--jp-brand-color1, #0072B2); }
-.bl-explorer .bl-buttons { flex-flow: row wrap; gap: 4px 6px; margin: 8px 4px 4px; }
+.bl-explorer .bl-buttons { flex-flow: row wrap; gap: 4px 6px; margin: 6px 4px 4px;
+  overflow: visible; }
 .bl-explorer .bl-buttons > * { width: auto; margin: 0; }
 .bl-explorer .bl-buttons > button { padding: 0 14px; border-radius: 4px; }
 .bl-explorer .bl-buttons > .widget-html { flex: 1 1 280px; align-self: center; }

@@ -74,15 +74,16 @@ class PriorExplorer(Explorer):
 
         rows = len(glm.design.y)
         controls = {"rows": slider("rows of data", 0, rows, rows, 1, colour=LIKELIHOOD)}
-        controls["rows"].layout.grid_column = "1 / -1"
+        controls["rows"].add_class("bl-whole-row")
         sliders = {name: each.controls() for name, each in self._parameters.items()}
         for number, own in enumerate(sliders.values()):
             if number == PANELS - 1 and len(sliders) > PANELS:
                 controls["parameter"] = _menu(dict(list(sliders.items())[number:]))
             controls |= own
-            next(iter(own.values())).layout.grid_column = "1"
+            next(iter(own.values())).add_class("bl-new-row")
         draw = partial(prior_picture.draw, self._scene, self._parameters)
-        super().__init__(self._sample, draw, controls, readouts=self._summaries, height=420)
+        height = 420 if len(self._scene.view.groups) < 3 else 440  # for a second row of legend
+        super().__init__(self._sample, draw, controls, readouts=self._summaries, height=height)
         first = next((name for name in sliders if name != "intercept"), "intercept")
         self.feature(list(sliders[first])[-1], "rows")
 
@@ -165,7 +166,7 @@ class PriorExplorer(Explorer):
 
     def _summaries(self, values: Values) -> dict[str, str]:
         return {
-            f"{self._parameters[name].title}: mean ± sd": _plus_minus(*summary)
+            f"mean ± sd of {self._parameters[name].title}": _plus_minus(*summary)
             for name, summary in values["summaries"].items()
         }
 
@@ -187,7 +188,7 @@ def _densities(
 def _menu(sliders: dict[str, dict[str, widgets.ValueWidget]]) -> widgets.Dropdown:
     """A choice of parameter for the last panel. Only its own sliders are on show."""
     menu = widgets.Dropdown(options=list(sliders), description="last panel shows")
-    menu.layout.grid_column = "1 / -1"
+    menu.add_class("bl-whole-row")
 
     def reveal(change: object = None) -> None:
         for name, own in sliders.items():

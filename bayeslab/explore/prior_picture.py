@@ -20,8 +20,8 @@ UNSEEN = "The prior's curves pass far\noutside this picture"
 
 
 def draw(scene: Scene, parameters: Mapping[str, Parameter], figure: Figure) -> Move:
-    top, bottom = figure.add_gridspec(2, height_ratios=[7, 4])
-    before, after = top.subgridspec(1, 2).subplots(sharey=True)
+    grid = figure.add_gridspec(2, height_ratios=[5, 3])
+    before, after = grid[0].subgridspec(1, 2).subplots(sharey=True)
     scene.stage(before, "Before: curves from the prior")
     scene.stage(after, "After: median and 95% band").set_ylabel("")
     guesses = Curves(scene, before, (PRIOR, 0.55), 1.1)
@@ -34,7 +34,7 @@ def draw(scene: Scene, parameters: Mapping[str, Parameter], figure: Figure) -> M
     band, median = Bands(scene, after, colours, 0.28), Curves(scene, after, colours)
 
     count = min(len(parameters), PANELS)
-    row = bottom.subgridspec(1, count).subplots(squeeze=False)[0]
+    row = grid[1].subgridspec(1, count).subplots(squeeze=False)[0]
     panels = [Panel(ax, 84 // count) for ax in row]
     marks: list[Artist] = [panels[0].curves["prior"], panels[0].curves["posterior"]]
     if any(np.isfinite(each.estimate) for each in parameters.values()):
@@ -61,7 +61,7 @@ class Panel:
     def __init__(self, ax: Axes, characters: int) -> None:
         self.ax, self.characters = ax, characters  # how many fit across it
         self.parameter: Parameter | None = None
-        ax.set(ylim=(0, 1.04), yticks=[])
+        ax.set(ylim=(0, 1.2), yticks=[])
         ax.spines["left"].set_visible(False)
         self.fills, self.curves, self.arrows = {}, {}, {}
         for name, colour in (("prior", PRIOR), ("posterior", POSTERIOR)):
@@ -95,9 +95,9 @@ class Panel:
 
     def _label(self, parameter: Parameter) -> None:
         self.parameter, positive = parameter, parameter.prior.positive
-        self.ax.set_title(label(parameter.name, self.characters), size=9, loc="left", pad=3)
+        self.ax.set_title(label(parameter.name, self.characters), size=9, loc="left", pad=2)
         self.remark.set_text(
-            "\n".join(["centred"] * parameter.prior.centred + ["log axis"] * positive)
+            ", ".join(["centred"] * parameter.prior.centred + ["log axis"] * positive)
         )
         self.ax.set_xticks(*_ticks(*parameter.window, positive, self.characters))
         self.ax.set_xlim(parameter.window)

@@ -79,7 +79,8 @@ class Scene:
         if isinstance(ax.xaxis.get_major_locator(), AutoDateLocator):
             ax.xaxis.set_major_locator(AutoDateLocator(minticks=2, maxticks=5))
         ax.set_ylabel(label(view.y_label, 34))
-        ax.set_xlabel("\n".join(filter(None, [label(view.x or "", 40), view.note])))
+        words = [each for each in (label(view.x or "", 40), view.note) if each]
+        ax.set_xlabel((", " if sum(map(len, words)) < 42 else "\n").join(words))
         return ax
 
     def in_view(self, ax: Axes, curves: Array) -> float:
@@ -96,25 +97,28 @@ class Scene:
 
 
 class Dots:
-    """The data, with a marker for each group."""
+    """The data, with a marker for each group. The fewer there are, the bolder."""
 
     def __init__(self, scene: Scene, ax: Axes, *, faint: bool = False) -> None:
-        self._view, self._drawn = scene.view, scene.order[:MOST_DOTS]
-        size = float(np.clip(15 / len(self._drawn) ** 0.25, 2.5, 6))
-        few = len(self._drawn) <= 150
+        self._view, self._drawn, self._faint = scene.view, scene.order[:MOST_DOTS], faint
         self._lines = []
         for group in scene.view.groups:
-            colour = "#DADADA" if faint else (group.colour or DATA, 0.75 if few else 0.45)
-            edge = 0.4 if few and group.colour and not faint else 0  # to stand out from its band
-            look: dict[str, Any] = {"marker": group.marker, "mfc": colour, "ms": size, "mew": edge}
-            self._lines += ax.plot([], [], lw=0, mec=DATA, zorder=1.5, **look)
+            colour = "#D5D5D5" if faint else group.colour or DATA
+            self._lines += ax.plot([], [], group.marker, mfc=colour, mec=DATA, zorder=1.5)
         self.show(self._drawn)
 
     def show(self, rows: Array) -> Sequence[Artist]:
         rows = self._drawn[np.isin(self._drawn, rows)]
+        size, alpha, edge = (
+            float(np.interp(len(rows), [20, 100, 400, 1000], steps))
+            for steps in ([5.5, 4.8, 3.5, 2.5], [0.9, 0.75, 0.5, 0.4], [0.5, 0.4, 0, 0])
+        )
         for line, group in zip(self._lines, self._view.groups, strict=True):
             own = rows[group.members[rows]]
             line.set_data(self._view.data_x[own], self._view.data_y[own])
+            line.set_markersize(size)
+            line.set_alpha(0.8 if self._faint else alpha)
+            line.set_markeredgewidth(edge if group.colour and not self._faint else 0)
         return self._lines
 
 

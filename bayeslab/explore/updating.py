@@ -90,7 +90,8 @@ def _draw(outcomes: np.ndarray, figure: Figure) -> Move:
         for name, curve in curves.items():
             curve.set_data(Q, in_reach(ax, values[name]))
         prior.between(Q, 0, values["prior"])
-        inside = np.linspace(*values["interval"], 120)
+        lower, upper = values["interval"]
+        inside = np.linspace(lower, upper, 120)
         interval.between(inside, 0, np.interp(inside, Q, in_reach(ax, values["posterior"])))
         for dots, which in ((alive, outcomes), (dead, ~outcomes)):
             places = np.flatnonzero(which[: values["n"]])

@@ -1,11 +1,14 @@
 """`priors`, against posteriors worked out here by quadrature."""
 
+import gc
 import warnings
+import weakref
 
 import numpy as np
 import pandas as pd
 import pytest
 from exploring import to_both_ends
+from ipywidgets.widgets.widget import _instances
 from scipy import special, stats
 
 import bayeslab as bl
@@ -110,7 +113,7 @@ def test_a_centred_prior_is_drawn_against_the_posterior_of_the_same_quantity(see
     at_means = explorer.posterior.points @ [1, seeds.data.x.mean(), 0.5]
     x, height = explorer.values["densities"]["intercept"]["posterior"]
     assert np.average(x, weights=height) == pytest.approx(at_means.mean(), abs=0.005)
-    assert "intercept (centred)" in explorer.frame().text
+    assert "mean ± sd of intercept (centred)" in explorer.frame().readouts
 
 
 def test_prior_curves_come_from_the_prior(seeds):
@@ -195,6 +198,17 @@ def test_a_conflict_is_a_note_and_goes_when_it_is_over(seeds):
     explorer = bl.explore.priors(seeds).set(x_mean=-1, x_sd=0.1)
     assert "conflict" in explorer.values["note"]
     assert explorer.reset().values["note"] == ""
+
+
+def test_two_on_one_model_share_nothing_and_a_closed_one_is_freed(seeds):
+    first, before = bl.explore.priors(seeds), set(_instances)
+    picture = first.image.value
+    second = bl.explore.priors(seeds).set(x_sd=0.01, rows=30)
+    assert first.set().image.value == picture and first.priors == seeds.priors
+    second.close()
+    second = weakref.ref(second)
+    gc.collect()
+    assert second() is None and set(_instances) <= before
 
 
 def test_bad_arguments(seeds):
