@@ -2,7 +2,6 @@
 
 Every method broadcasts over arrays. `eta` is the linear predictor, offset included; `trials`
 is 1 where a family has none; `extra` is the variance, shape or θ where a family has one.
-Each class, like each link, has the name of its twin in statsmodels.
 """
 
 from abc import ABC, abstractmethod
@@ -68,7 +67,7 @@ class Family(ABC):
         """The variance of y when its mean is μ."""
 
     @abstractmethod
-    def deviance(self, y: Array, mu: Array, trials: Array, extra: Any) -> Array:
+    def deviance(self, y: Array, eta: Array, trials: Array, extra: Any) -> Array:
         """Each row's share of the deviance, as R defines it."""
 
     @abstractmethod
@@ -139,8 +138,8 @@ class Gaussian(Family):
     def variance(self, mu: Array, trials: Array, extra: Any) -> Array:
         return extra * np.ones_like(mu)
 
-    def deviance(self, y: Array, mu: Array, trials: Array, extra: Any) -> Array:
-        return (y - mu) ** 2
+    def deviance(self, y: Array, eta: Array, trials: Array, extra: Any) -> Array:
+        return (y - self.link.inverse(eta)) ** 2
 
     def draw(self, rng: Generator, mu: Array, trials: Array, extra: Any) -> Array:
         return mu + np.sqrt(extra) * rng.standard_normal(mu.shape)
@@ -186,8 +185,8 @@ class Gamma(Family):
     def variance(self, mu: Array, trials: Array, extra: Any) -> Array:
         return mu**2 / extra
 
-    def deviance(self, y: Array, mu: Array, trials: Array, extra: Any) -> Array:
-        return -2 * self.kernel_by_extra(y, np.log(mu), extra)
+    def deviance(self, y: Array, eta: Array, trials: Array, extra: Any) -> Array:
+        return -2 * self.kernel_by_extra(y, eta, extra)
 
     def draw(self, rng: Generator, mu: Array, trials: Array, extra: Any) -> Array:
         return mu / extra * rng.standard_gamma(extra, mu.shape)
@@ -243,10 +242,9 @@ class Binomial(Count):
         log_p, log_q = self.link.logs(eta)
         return trials * np.exp(2 * self.link.log_slope(eta) - log_p - log_q)
 
-    def deviance(self, y: Array, mu: Array, trials: Array, extra: Any) -> Array:
-        seen, fitted, failures = y / trials, mu / trials, trials - y
-        best = xlogy(y, seen) + xlog1py(failures, -seen)
-        return 2 * (best - xlogy(y, fitted) - xlog1py(failures, -fitted))
+    def deviance(self, y: Array, eta: Array, trials: Array, extra: Any) -> Array:
+        best = xlogy(y, y / trials) + xlog1py(trials - y, -y / trials)
+        return 2 * (best - self.kernel(y, eta, trials, extra))
 
     def draw(self, rng: Generator, mu: Array, trials: Array, extra: Any) -> Array:
         return rng.binomial(np.asarray(trials, dtype=np.int64), mu / trials)
@@ -273,8 +271,8 @@ class Poisson(Count):
     def variance(self, mu: Array, trials: Array, extra: Any) -> Array:
         return mu
 
-    def deviance(self, y: Array, mu: Array, trials: Array, extra: Any) -> Array:
-        return 2 * (xlogy(y, y) - xlogy(y, mu) - (y - mu))
+    def deviance(self, y: Array, eta: Array, trials: Array, extra: Any) -> Array:
+        return 2 * (xlogy(y, y) - y * eta - (y - np.exp(eta)))
 
     def draw(self, rng: Generator, mu: Array, trials: Array, extra: Any) -> Array:
         return rng.poisson(np.minimum(mu, HUGE))
@@ -299,9 +297,11 @@ class NegativeBinomial(Count):
     def variance(self, mu: Array, trials: Array, extra: Any) -> Array:
         return mu + mu**2 / extra
 
-    def deviance(self, y: Array, mu: Array, trials: Array, extra: Any) -> Array:
-        theta = np.minimum(extra, HUGE)
-        return 2 * (xlogy(y, y) - xlogy(y, mu) - (y + theta) * np.log1p((y - mu) / (mu + theta)))
+    def deviance(self, y: Array, eta: Array, trials: Array, extra: Any) -> Array:
+        theta, mu = np.minimum(extra, HUGE), np.exp(eta)
+        return 2 * (
+            xlogy(y, y) - y * eta - (y + theta) * (np.log1p(y / theta) - np.log1p(mu / theta))
+        )
 
     def draw(self, rng: Generator, mu: Array, trials: Array, extra: Any) -> Array:
         theta = np.minimum(extra, HUGE)

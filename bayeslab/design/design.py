@@ -39,7 +39,9 @@ class Design:
         self.source = as_frame(data).copy()
         if self.source.empty:
             raise ValueError("The data have no rows, or no columns.")
-        self.given = {role: self._as_column(role, value) for role, value in given.items()}
+        self.given: dict[str, Any] = {
+            role: self._as_column(role, value) for role, value in given.items()
+        }
         names = tuple(self.source.columns.tolist())
         self.roles = {role: _expression(value, names) for role, value in self.given.items()}
         in_roles = tuple(name for each in self.roles.values() for name in each.columns)
@@ -189,7 +191,7 @@ class Design:
         for role, expression in self._needed(scale):
             size, what = expression.evaluate(values, index, self._state), expression.name
             if isinstance(size, pd.Categorical):
-                size, text = columns.as_numbers(size), size.categories
+                text, size = size.categories, columns.as_numbers(size)
                 if size is None:
                     raise ValueError(f"The {role} {what!r} must be numbers, not {listing(text)}.")
             size = response.whole(size) if role == "trials" else size

@@ -12,6 +12,16 @@ from bayeslab.inference.blocks import blocks
 from bayeslab.messages import look_up
 
 
+def triangle_of(*columns: Array) -> Array:
+    """R of the QR decomposition of these columns side by side, a block of rows at a time."""
+    width = np.column_stack([each[:1] for each in columns]).shape[1]
+    R: Any = np.zeros((width, width))
+    for some in blocks(len(columns[0]), width, size=max(40_000, 8 * width**2)):
+        block = np.column_stack([each[some] for each in columns])
+        R = np.linalg.qr(np.vstack([R, block]), mode="r")
+    return R
+
+
 def regress(X: Array, y: Array) -> Array:
     """Least squares, for columns on any scale, dependent or not."""
     length = np.linalg.norm(X, axis=0)
@@ -95,7 +105,7 @@ class Likelihood:
         family, (beta, extra) = self.family, self.split(point)
         mu, extra = family.mean(self.eta(beta), self.trials), 1 if family.free_dispersion else extra
         if kind == "deviance":
-            deviance = family.deviance(self.y, mu, self.trials, extra)
+            deviance = family.deviance(self.y, self.eta(beta), self.trials, extra)
             return np.sign(self.y - mu) * np.sqrt(np.maximum(deviance, 0))
         variance = family.variance(mu, self.trials, extra) if kind == "pearson" else 1
         return (self.y - mu) / np.sqrt(np.maximum(variance, 1e-300))
@@ -107,11 +117,7 @@ class Likelihood:
         Least squares needs nothing else. In the linear model z is y itself.
         """
         z = self.family.link(self.family.rough_mean(self.y, self.trials)) - self.offset
-        width = self.X.shape[1] + 1
-        R = np.zeros((width, width))
-        for some in blocks(len(z), width, size=max(40_000, 8 * width**2)):
-            R = np.linalg.qr(np.vstack([R, np.column_stack([self.X[some], z[some]])]), mode="r")
-        return R
+        return triangle_of(self.X, z)
 
     @cached_property
     def least_squares(self) -> Array:
@@ -124,8 +130,7 @@ class Likelihood:
             return beta
         if not self.family.free_dispersion:
             return np.append(beta, 1.0)
-        mu = self.family.mean(self.eta(beta), self.trials)
-        dispersion = self.family.deviance(self.y, mu, self.trials, None).mean()
+        dispersion = self.family.deviance(self.y, self.eta(beta), self.trials, None).mean()
         return np.append(beta, self.family.extra_for(dispersion or 1e-30))
 
     def rough_information(self, point: Array) -> Array:

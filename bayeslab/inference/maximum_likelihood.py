@@ -1,15 +1,17 @@
-"""Maximum likelihood, for a design whose columns are independent."""
+"""Maximum likelihood, for a design whose columns are independent.
 
-import warnings
+The peak is found by the same Newton's method that starts the samplers.
+"""
+
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bayeslab.arrays import Array
-from bayeslab.families import HUGE, Poisson
-from bayeslab.inference.likelihood import Likelihood
+from bayeslab.families import Poisson
+from bayeslab.inference.likelihood import Likelihood, triangle_of
 from bayeslab.inference.log_posterior import LogPosterior
-from bayeslab.inference.modes import climb
+from bayeslab.inference.modes import Mode, climb
 from bayeslab.inference.separation import escape
 
 
@@ -37,85 +39,69 @@ class Estimate:
 
 
 @np.errstate(all="ignore")
-def locate(likelihood: Likelihood) -> Estimate:
-    """Find the peak, or raise NoMaximum."""
-    family, (n, p) = likelihood.family, likelihood.X.shape
-    R = likelihood.triangle
+def solve(likelihood: Likelihood) -> Estimate:
+    """The estimate with its covariance as R gives it, or NoMaximum."""
+    family, (n, p), R = likelihood.family, likelihood.X.shape, likelihood.triangle
     if family.free_dispersion and (n <= p or abs(R[p, p]) <= 1e-14 * np.linalg.norm(R[:, p])):
         raise NoMaximum(
             f"The model fits every row exactly, so the {family.extra} cannot be estimated. Use "
             "more rows or fewer terms, and check that no predictor is a copy of the response."
         )
-    if family.linear:
+    if family.linear:  # least squares has done it all
         frame = np.diag(np.full(p + 1, np.sqrt(2 / (n - p))))
         frame[:p, :p] = np.linalg.inv(R[:p, :p]) * abs(R[p, p]) / np.sqrt(n - p)
         return Estimate(np.append(likelihood.least_squares, R[p, p] ** 2 / n), frame, n - p)
+
     if family.discrete and family.extra:
-        return _with_overdispersion(likelihood)
+        return _with_theta(likelihood)
 
     target = LogPosterior(likelihood)
-    start = target.position(likelihood.with_rough_extra(likelihood.least_squares))
-    mode = climb(target, start)
-    # A peak far wider than expected may be no peak at all.
-    if (
-        not mode.converged
-        or np.abs(np.linalg.solve(target.rough_frame(start), mode.frame)).max() > 30
-    ):
+    mode = climb(target, target.position(likelihood.with_rough_extra(likelihood.least_squares)))
+    estimate = _estimate(likelihood, mode)
+    # Where the likelihood rises for ever, the climb ends on a plain, with some η all but unknown.
+    vaguest = estimate.of(likelihood.X)[1].max()
+    if not (mode.converged and vaguest < 30):
         direction = escape(likelihood)
-        adrift = not family.discrete and np.abs(likelihood.X @ mode.frame[:p]).max() > 100
-        if direction is not None or adrift or not mode.converged:
+        settled = mode.converged and vaguest < (np.inf if family.discrete else 100)
+        if direction is not None or not settled:
             raise NoMaximum(
                 "No finite estimate could be found: check that the family and link suit the "
                 "response, or use model.sample(), whose priors keep the answer finite.",
                 direction,
             )
-    df = n - p if family.free_dispersion else np.inf
-    return Estimate(target.points(mode.position), mode.frame, df)
+    return estimate
 
 
-def _with_overdispersion(likelihood: Likelihood) -> Estimate:
+def _estimate(likelihood: Likelihood, mode: Mode) -> Estimate:
+    """Its covariance is the inverse of the expected information, at Pearson's dispersion."""
+    family, (n, p) = likelihood.family, likelihood.X.shape
+    point = np.append(mode.position[:p], np.exp(mode.position[p:]))
+    beta, extra = likelihood.split(point)
+    if family.free_dispersion:
+        extra = family.extra_for(np.sum(likelihood.residuals(point, "pearson") ** 2) / (n - p))
+    weight = family.weight(likelihood.eta(beta), likelihood.trials, extra)
+    R = triangle_of(np.sqrt(weight)[:, None] * likelihood.X)
+    frame = np.diag(np.linalg.norm(mode.frame, axis=1))
+    frame[:p, :p] = np.linalg.inv(R) if np.diag(R).all() else np.inf
+    return Estimate(point, frame, n - p if family.free_dispersion else np.inf)
+
+
+def _with_theta(likelihood: Likelihood) -> Estimate:
     """The better of the Poisson limit, where θ is infinite, and any peak at a finite θ."""
-    poisson = locate(replace(likelihood, family=Poisson(likelihood.family.link)))
-    best = Estimate(np.append(poisson.point, np.inf), np.pad(poisson.frame, (0, 1)))
-    height = likelihood(best.point[None])[0] + 1e-6
-    target, mu = LogPosterior(likelihood), np.exp(likelihood.eta(poisson.point))
+    poisson = solve(replace(likelihood, family=Poisson(likelihood.family.link)))
+    limit = Estimate(np.append(poisson.point, np.inf), np.pad(poisson.frame, (0, 1)))
+    mu = np.exp(likelihood.eta(poisson.point))
     excess = ((likelihood.y - mu) ** 2 - likelihood.y).sum()
-    theta = (mu**2).sum() / excess if excess > 0 else 1.0  # by moments, where they give one
-    mode = climb(target, np.append(poisson.point, np.log(theta)))
-    if mode.height > height and mode.position[-1] < np.log(1e6 * (1 + mu.max())):
-        return Estimate(target.points(mode.position), mode.frame)
-    return best
-
-
-def solve(likelihood: Likelihood, located: Estimate) -> Estimate:
-    """statsmodels' estimate, and the root of R's covariance: from the expected information.
-
-    Left alone, its iterations can overshoot or stop short, and it clips extreme values. So it
-    starts from the located peak, with orthogonal columns and a response near 1.
-    """
-    family, p = likelihood.family, likelihood.X.shape[1]
-    if family.linear:
-        return located
-    from statsmodels.genmod import families
-    from statsmodels.genmod.generalized_linear_model import GLM
-
-    beta, extra = likelihood.split(located.point)
-    whiten = np.linalg.inv(likelihood.triangle[:-1, :-1])
-    y, eta, weights = likelihood.y / likelihood.trials, likelihood.eta(beta), likelihood.trials
-    if family.free_dispersion:  # each response is measured in units of its own mean
-        weights = family.weight(eta, likelihood.trials, extra)
-        y, eta = y / np.exp(eta), np.zeros(len(y))
-    link = getattr(families.links, type(family.link).__name__)()
-    alpha = {"alpha": 1 / min(extra[0], HUGE)} if family.discrete and family.extra else {}
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")  # it mistakes a saturated model for separation
-        theirs = getattr(families, type(family).__name__)(link, **alpha)
-        model = GLM(y, likelihood.X @ whiten, theirs, eta, var_weights=weights, hasconst=False)
-        scale = None if family.free_dispersion else 1.0
-        result = model.fit(np.zeros(p), maxiter=1, scale=scale)
-    frame, points = located.frame.copy(), np.array([located.point, located.point])
-    frame[:p] = 0
-    frame[:p, :p] = whiten @ np.linalg.cholesky(result.cov_params())
-    frame[p:] = np.linalg.norm(frame[p:]) * np.eye(len(frame))[p:]
-    points[0, :p] += whiten @ result.params
-    return Estimate(points[likelihood(points).argmax()], frame, located.df)
+    starts = [np.append(likelihood.least_squares, 0)]  # θ = 1, far from the limit's own slope
+    if excess > 0:  # then the limit is no peak, and the moments suggest a θ
+        starts.append(np.append(poisson.point, np.log((mu**2).sum() / excess)))
+    floor, best = likelihood(limit.point[None])[0] + 1e-6, -np.inf
+    for start in starts:
+        mode = climb(LogPosterior(likelihood), start)
+        if mode.position[-1] < np.log(1e6 * (1 + mu.max())):
+            if mode.converged and mode.height > floor:
+                return _estimate(likelihood, mode)
+            best = max(best, mode.height)
+    if best > floor:
+        raise NoMaximum("No estimate of theta could be found. Use model.sample() instead.")
+    return limit

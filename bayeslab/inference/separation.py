@@ -3,7 +3,7 @@
 import numpy as np
 
 from bayeslab.arrays import Array
-from bayeslab.inference.likelihood import Likelihood
+from bayeslab.inference.likelihood import Likelihood, triangle_of
 
 
 def escape(likelihood: Likelihood) -> Array | None:
@@ -17,7 +17,7 @@ def escape(likelihood: Likelihood) -> Array | None:
     edge = likelihood.family.edge(likelihood.y, likelihood.trials)
     whiten = np.linalg.inv(likelihood.triangle[:-1, :-1]) * np.sqrt(len(edge))
     Z = likelihood.X @ whiten
-    inside = np.linalg.qr(np.vstack([Z[edge == 0], np.zeros(Z.shape[1])]), mode="r")
+    inside = triangle_of(Z[edge == 0])
     free = null_space(inside, rcond=1e-9)  # directions that leave the other rows alone
     gains = np.unique((Z * edge[:, None])[edge != 0] @ free, axis=0)
     if not gains.size:

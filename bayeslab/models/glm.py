@@ -14,7 +14,7 @@ from bayeslab.families import Family, family_named
 from bayeslab.inference import sampling
 from bayeslab.inference.likelihood import Likelihood
 from bayeslab.inference.log_posterior import JointPrior
-from bayeslab.inference.maximum_likelihood import Estimate, NoMaximum, locate, solve
+from bayeslab.inference.maximum_likelihood import Estimate, NoMaximum, solve
 from bayeslab.links import Link
 from bayeslab.messages import listing, look_up, warn
 from bayeslab.models import model_priors
@@ -166,7 +166,7 @@ class GLM(Immutable):
         """
         if isinstance(self.peak, NoMaximum):
             raise ValueError(str(self.peak))
-        return Fit(self, solve(self.likelihood, self.peak))
+        return Fit(self, self.peak)
 
     def sample(
         self,
@@ -224,7 +224,7 @@ class GLM(Immutable):
         if dependence := self.centring.dependence(self.likelihood):
             return NoMaximum(f"{dependence}. Leave a term out, or use model.sample().")
         try:
-            return locate(self.likelihood)
+            return solve(self.likelihood)
         except NoMaximum as error:
             if error.direction is None:
                 return NoMaximum(str(error))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -177,7 +178,9 @@ class LinearModel(Displayed):
         >>> lm.posteriors_to_frame().shape
         (10, 2)
         """
-        return pd.DataFrame({name: values.ravel() for name, values in self._draws().items()})
+        draws = self._draws()
+        table = np.array([values.ravel() for values in draws.values()]).T
+        return pd.DataFrame(table, columns=list(draws), copy=False)
 
     def residuals(self) -> pd.DataFrame:
         """The data with three more columns: intercept, predicted and residuals (y − predicted).
@@ -216,14 +219,17 @@ class LinearModel(Displayed):
                 raise KeyError(f"There is no variable {name!r}. {suggestion(name, draws)}")
         if missing := [name for name in _regressors(draws) if name not in predictors]:
             raise ValueError(f"Give a value for {listing(missing)} too.")
-        row = as_frame(predictors)
-        if len(row) != 1 or "variance" in predictors or predictors.get("intercept", 1) != 1:
+        several = any(map(pd.api.types.is_list_like, predictors.values()))
+        if several or "variance" in predictors or predictors.get("intercept", 1) != 1:
             raise ValueError("Give one value for each regressor, and none for anything else.")
         mean = draws["intercept"].ravel()
         for name in _regressors(draws):
             known = self._data is not None and name in self._data
-            kind = columns.read(self.data[name].dropna().iloc[:1])[0] if known else "numbers"
-            mean = mean + draws[name].ravel() * columns.Column(name, kind).read_new(row[name])
+            kind = columns.read(self.data[name])[0] if known else "numbers"
+            value = predictors[name]
+            if not (kind == "numbers" and isinstance(value, Real) and np.isfinite(value)):
+                value = columns.Column(name, kind).read_new(pd.Series([value], name=name))
+            mean = mean + draws[name].ravel() * value
         return GAUSSIAN.draw(generator(seed, "y"), mean, np.ones(1), draws["variance"].ravel())
 
     def log_likelihood(self, data: pd.DataFrame) -> Array:

@@ -50,7 +50,7 @@ class View:
         few = {name: _few(column) for name, column in values.items()}
         for name in {factor.grouping for factor in design.formula.factors if factor.grouping}:
             few[name] = few[name] or np.unique(values[name]).tolist()
-        for name in {x, by} - {None}:
+        for name in filter(None, (x, by)):
             look_up(values, name, "predictor")
         rest = [name for name in values if name != by]
         self.x = x or min(rest, key=lambda name: few[name] is not None, default=None)

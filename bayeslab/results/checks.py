@@ -47,7 +47,7 @@ class Report(Displayed):
     def _card(self) -> Card:
         count = len(self.problems)
         title = f"Checks: {count or 'no'} problem{'s' * (count != 1)} found"
-        rows = [("✓ fine" if f.ok else "✗ look", f.message) for f in self.findings.values()]
+        rows = [("✓\xa0fine" if f.ok else "✗\xa0look", f.message) for f in self.findings.values()]
         return Card(title, table=pd.DataFrame(rows, list(self.findings), ["", "finding"]))
 
 

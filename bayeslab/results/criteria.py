@@ -97,7 +97,7 @@ def loo(posterior: "Posterior") -> Criterion:
         log_weights, k[rows] = smoothed_weights(log_density)
         fit[rows] = _log_mean_exp(log_density)
         left_out[rows] = _log_mean_exp(log_density + log_weights) - _log_mean_exp(log_weights)
-    if (high := k > HIGH_K).any():
+    if (high := ~(k <= HIGH_K)).any():
         warn(
             f"LOO is unreliable for {posterior.model.formula!r}: Pareto k is above {HIGH_K} "
             f"{in_rows(posterior.model.design.index, high)}, so the posterior depends heavily on "

@@ -19,7 +19,7 @@ def to_arviz(posterior: "Posterior") -> Any:
 
     model, response = posterior.model, allowed(posterior.model.design.response)
     draws = {allowed(name): values.T.copy() for name, values in posterior.draws.items()}
-    groups = {"prior" if posterior.is_prior else "posterior": draws}
+    groups: dict[str, Any] = {"prior" if posterior.is_prior else "posterior": draws}
     groups["observed_data"] = {response: model.design.y.copy()}
     if not posterior.is_prior and len(posterior.points) * len(model.design.y) <= MOST_POINTWISE:
         pointwise = model.likelihood.pointwise(posterior.centred_points)

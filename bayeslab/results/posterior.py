@@ -55,7 +55,7 @@ class Posterior(Result, PosteriorPlots):
     @cached_property
     def estimate(self) -> Estimate:
         mean = self.centred_points.mean(axis=0)
-        root = np.linalg.qr(self.centred_points - mean, mode="r").T
+        root = np.transpose(np.linalg.qr(self.centred_points - mean, mode="r"))
         return Estimate(mean, root / np.sqrt(len(self.points)))
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:

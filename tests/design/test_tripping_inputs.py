@@ -285,3 +285,17 @@ def test_a_seed_leaves_numpy_alone():
     linear(small()).sample(seed=7).simulate(seed=7)
     bl.GLM("y ~ `x`", small(), "poisson").sample(seed=7).check()
     np.testing.assert_equal(np.random.get_state(), before)  # noqa: NPY002
+
+
+@pytest.mark.parametrize("link", ["logit", "probit", "cloglog"])
+def test_separation_is_found_exactly_when_it_exists(link):
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        x = np.sort(rng.standard_t(2, 8))
+        y = 1 * (x + rng.normal(0, 0.7, 8) > 0)
+        model = bl.GLM("y ~ x", {"x": x, "y": y}, "binomial", link=link)
+        if np.abs(np.diff(y)).sum() <= 1:  # some point parts the 0s from the 1s
+            with pytest.raises(ValueError, match="separation"):
+                model.fit()
+        else:
+            assert model.fit().summary()["se"].max() < 1000

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from pytest import approx
 from scipy import stats
 from simulating import MODELS, regression, small
@@ -153,3 +154,29 @@ def test_no_nearby_point_is_more_likely_than_the_fit(family, link):
         for _ in range(10):
             nearby = fit.estimates * (1 + 1e-3 * rng.standard_normal(fit.n_parameters))
             assert model.log_likelihood(nearby) < fit.log_likelihood
+
+
+@pytest.mark.parametrize("family, link", MODELS)
+def test_random_fits_agree_with_statsmodels(family, link):
+    for seed in range(5):
+        formula, data, options = regression(family, link, rows=80, predictors=4, seed=seed)
+        fit = bl.GLM(formula, data, **options).fit()
+        name = type(fit.model.family).__name__
+        alpha = {"alpha": 1 / fit.estimates["theta"]} if name == "NegativeBinomial" else {}
+        its_link = getattr(sm.families.links, type(fit.model.link).__name__)()
+        its_family = getattr(sm.families, name)(its_link, **alpha)
+        theirs = sm.GLM(data["y"], fit.model.design.X, its_family).fit(tol=1e-13)
+        assert fit.summary()["estimate"].tolist() == approx(theirs.params.tolist(), abs=1e-6)
+        assert fit.summary()["se"].tolist() == approx(theirs.bse.tolist(), rel=1e-5)
+        assert fit.deviance == approx(theirs.deviance)
+
+
+@pytest.mark.parametrize("link", ["logit", "probit", "cloglog"])
+def test_rows_predicted_with_certainty_change_nothing(link):
+    far = pd.DataFrame({"x": [-1e5, 1e5], "k": [0, 10]})
+    near, both = (
+        bl.GLM("k ~ x", data, "binomial", link=link, trials=10).fit()
+        for data in (small(), pd.concat([small(), far]))
+    )
+    assert both.summary().to_numpy() == approx(near.summary().to_numpy(), rel=1e-6)
+    assert [both.deviance, both.pearson_chi2] == approx([near.deviance, near.pearson_chi2])

@@ -1,0 +1,16 @@
+"""Every benchmark, or those named: python tests/benchmarks/run.py [sampling calls ...]."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+NAMES = ["sampling", "calls", "scaling", "startup", "explorers", "grading", "false_alarms"]
+
+if __name__ == "__main__":
+    tests = Path(__file__).parents[1]
+    settings = {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": str(tests), "TQDM_DISABLE": "1"}
+    for name in sys.argv[1:] or NAMES:
+        print(f"\n## {name}", flush=True)
+        code = f"from benchmarks.{name} import main; main()"
+        subprocess.run([sys.executable, "-c", code], env=os.environ | settings, check=True)
