@@ -92,13 +92,15 @@ def _with_theta(likelihood: Likelihood) -> Estimate:
     limit = Estimate(np.append(poisson.point, np.inf), np.pad(poisson.frame, (0, 1)))
     mu = np.exp(likelihood.eta(poisson.point))
     excess = ((likelihood.y - mu) ** 2 - likelihood.y).sum()
-    starts = [np.append(likelihood.least_squares, 0)]  # θ = 1, far from the limit's own slope
-    if excess > 0:  # then the limit is no peak, and the moments suggest a θ
+    # The moments suggest a θ if the limit is no peak. If it is one, few rows can hide another.
+    starts = [np.append(likelihood.least_squares, 0)] if excess > 0 or len(mu) < 1000 else []
+    if excess > 0:
         starts.append(np.append(poisson.point, np.log((mu**2).sum() / excess)))
     floor, best = likelihood(limit.point[None])[0] + 1e-6, -np.inf
+    ceiling = np.log(1e6 * (1 + mu.max()))
     for start in starts:
-        mode = climb(LogPosterior(likelihood), start)
-        if mode.position[-1] < np.log(1e6 * (1 + mu.max())):
+        mode = climb(LogPosterior(likelihood), start, ceiling=ceiling)
+        if mode.position[-1] < ceiling:
             if mode.converged and mode.height > floor:
                 return _estimate(likelihood, mode)
             best = max(best, mode.height)

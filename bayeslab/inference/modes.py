@@ -23,18 +23,20 @@ class Mode:
         return self.height + np.linalg.slogdet(self.frame)[1]
 
 
-def climb(target: LogPosterior, position: Array, tolerance: float = 1e-4) -> Mode:
+def climb(
+    target: LogPosterior, position: Array, tolerance: float = 1e-4, ceiling: float = np.inf
+) -> Mode:
     """Newton's method, until the next step would be under `tolerance` standard deviations.
 
     The Hessian comes from differences of the gradient, taken in the last step's frame, where
-    every direction has about the same width.
+    every direction has about the same width. It gives up if the last coordinate passes `ceiling`.
     """
     frame, height = target.rough_frame(position), target(position[None])[0]
     nudges = 1e-4 * np.eye(target.size + 1, target.size, -1)  # the first row stays put
     for _ in range(200):
         gradients = target.gradient(position + nudges @ frame.T) @ frame
         hessian = (gradients[0] - gradients[1:]) / 1e-4
-        if not np.isfinite(hessian).all():
+        if not np.isfinite(hessian).all() or position[-1] > ceiling:
             break
         curvature, axes = np.linalg.eigh((hessian + hessian.T) / 2)
         curvature = np.maximum(np.abs(curvature), 1e-4)  # so that every step goes uphill
@@ -43,6 +45,7 @@ def climb(target: LogPosterior, position: Array, tolerance: float = 1e-4) -> Mod
         length = np.linalg.norm(step)
         if length < tolerance and curvature.min() > 1e-4:
             return Mode(position + frame @ step, frame, height, True)
+        step /= np.abs(frame[target.logged] @ step).max(initial=1)  # a leap could pass over a peak
         for shrink in 0.5 ** np.arange(50):
             trial = position + shrink * frame @ step
             trial_height = target(trial[None])[0]

@@ -99,7 +99,9 @@ def _counts(result: "Result") -> dict[str, Finding]:
     else:
         spread += ", which chance could explain with so few rows." if dispersion > 1.4 else "."
     many = np.mean(zero_counts >= zeros) < ALARM and zeros > 1.05 * zero_counts.mean()
-    found = f"{zeros:,} of the counts are zero, and the model expects {zero_counts.mean():,.0f}."
+    found = (
+        f"Zero counts: {zeros:,} in the data, where the model expects {zero_counts.mean():,.0f}."
+    )
     found += f" {remedy}; some rows may have had no chance of a count (lesson 10)." * bool(many)
     return {
         "overdispersion": Finding(not wide, float(dispersion), spread),
@@ -115,10 +117,11 @@ def _separation(result: "Result") -> Finding:
         return Finding(False, np.nan, f"{peak} The posterior leans on the priors (lesson 09).")
     moved = np.abs(data.X @ peak.direction)
     count = int(np.sum(moved > 1e-6 * moved.max()))
+    rows = "1 row is" if count == 1 else f"{count:,} rows are"
     return Finding(
         False,
         count,
-        f"{str(peak).partition(': some rows')[0]}, as {count:,} rows are predicted perfectly. Only "
+        f"{str(peak).partition(': some rows')[0]}, as {rows} predicted perfectly. Only "
         "the prior limits the effect, so choose it with care and try others (lesson 09).",
     )
 

@@ -299,3 +299,13 @@ def test_separation_is_found_exactly_when_it_exists(link):
                 model.fit()
         else:
             assert model.fit().summary()["se"].max() < 1000
+
+
+def test_a_peak_in_theta_is_found_beside_the_poisson_limit():
+    data = {
+        "u": [-2.29, 2.48, -0.95, 2.18, -1.72, 3.28, 1.84, -0.27],
+        "y": [2, 0, 442, 0, 0, 0, 0, 2],
+    }
+    data["v"] = [1.13, 6.77, -2.49, -1.09, -0.52, -0.43, 1.75, -0.96]
+    fits = [bl.GLM("y ~ u + v", data, family).fit() for family in ("negative_binomial", "poisson")]
+    assert fits[0].log_likelihood > fits[1].log_likelihood + 1
