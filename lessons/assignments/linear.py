@@ -33,8 +33,8 @@ def readings_are_possible(house):
 def data_slope(house):
     """What the readings say alone
 
-    Fit a straight line for `gas` against `temperature` by least squares. What is its slope, in kWh
-    per °C?"""
+    Fit a straight line for `gas` against `temperature` by least squares (`np.polyfit` is one way).
+    What is its slope, in kWh per °C?"""
     return np.polyfit(house["temperature"], house["gas"], 1)[0]
 
 
@@ -195,14 +195,14 @@ def draughtiness_is_in_doubt(probability_steep):
     "lower",
     "upper",
     points=2,
-    hint="`posterior.simulate` draws new observations.",
+    hint="`predict_distribution` and `posterior.simulate` both draw new observations.",
     explain="One week varies about the line, and the line itself is uncertain.",
 )
 def next_week(posterior, seed):
     """A cold week
 
     Next week will average 2 °C. Give a central interval that has a 90% probability of holding the
-    gas that the family burns in that week."""
+    gas that the family burns in that week. The model's `predict_distribution` will help."""
     weeks = posterior.simulate(pd.DataFrame({"temperature": [2]}), seed=seed)
     return np.quantile(weeks, [0.05, 0.95])
 

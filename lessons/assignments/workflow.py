@@ -139,7 +139,7 @@ def negative_binomial(paths):
     """A second model
 
     Make a negative binomial regression with the same formula and the same two priors. Give `theta`
-    a gamma prior with shape 2 and rate 0.5."""
+    a gamma prior (`bl.Gamma`) with shape 2 and rate 0.5."""
     priors = {"intercept": bl.Normal(1.5, 1), "mown": bl.Normal(0, 0.7), "theta": bl.Gamma(2, 0.5)}
     return bl.GLM("ticks ~ mown", paths, family="negative_binomial", priors=priors)
 
