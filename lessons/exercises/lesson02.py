@@ -7,7 +7,7 @@ from bayeslab.course.exercises import exercise
 
 
 @exercise.number(
-    tolerance=0.01,  # the likelihoods may be taken unrounded from lesson 01
+    tolerance=0.02,  # the likelihoods may be taken unrounded from lesson 01
     hint="Make the same table with priors of 0.1 for female and 0.9 for male.",
     explain="The mass still points to a female, but not strongly enough to overturn this prior.",
 )
@@ -131,22 +131,27 @@ def draws(seed):
 
 
 @exercise.number(
-    hint="`rng.binomial(20, draws)` sows the trays. What share of them have 10 or more?",
-    explain="Fixing q at its posterior mean would have promised 0.96.",
+    hint="`rng.binomial(10, draws)` sows the trays. What share of them have 5 or more?",
+    explain="Fixing q at its posterior mean would have promised 0.92.",
 )
 def tray(draws, seed):
-    trays = np.random.default_rng(seed).binomial(20, draws)
-    return np.mean(trays >= 10)
+    trays = np.random.default_rng(seed).binomial(10, draws)
+    return np.mean(trays >= 5)
 
 
 @tray.mistake("You fixed q at its posterior mean. Give each tray its own draw of q.")
 def _():
-    return stats.binom.sf(9, 20, 8 / 12)
+    return stats.binom.sf(4, 10, 8 / 12)
 
 
-@tray.mistake("That is the chance of more than 10. At least 10 includes 10 itself: use `>=`.")
+@tray.mistake("You fixed q at 6/8, which ignores the prior and all our doubt. Use the draws.")
 def _():
-    return stats.betabinom.sf(10, 20, 8, 4)
+    return stats.binom.sf(4, 10, 6 / 8)
+
+
+@tray.mistake("That is the chance of more than 5. At least 5 includes 5 itself: use `>=`.")
+def _():
+    return stats.betabinom.sf(5, 10, 8, 4)
 
 
 @tray.mistake("That is the chance that q is at least a half. It leaves out the luck of the tray.")

@@ -61,8 +61,14 @@ def over_half(food, seed):
     return np.mean(food.posteriors["income"] > 0.5)
 
 
-over_half.mistake("That is the probability of less than half. Turn the sign round.", answer=0.85)
-over_half.mistake("That is the slope itself. Find the share of its draws above 0.5.", answer=0.485)
+@over_half.mistake("That is the probability of less than half. Turn the sign round.")
+def _(food):
+    return np.mean(food.sample(seed=1).draws["income"] < 0.5)
+
+
+@over_half.mistake("That is the slope itself. Find the share of its draws above 0.5.")
+def _(food):
+    return food.sample(seed=1).draws["income"].mean()
 
 
 @exercise.function(
