@@ -1,5 +1,6 @@
 """The positions at which an explorer is recorded."""
 
+import itertools
 import json
 import math
 
@@ -39,6 +40,19 @@ def test_unnamed_controls_are_dropped_before_they_get_coarse():
 def test_a_recording_keeps_near_its_share_of_the_size():
     recorded = frames.record(explore.logistic(), share=0.05)
     assert len(json.dumps(recorded["frames"])) < 1.25 * 0.05 * frames.BYTES
+
+
+def test_a_recording_is_made_coarser_if_its_trials_misled(monkeypatch):
+    stored, calls = frames._stored, itertools.count()
+
+    def small_at_first(frame, background):
+        return stored(frame, background) | ({"image": ""} if next(calls) < frames.TRIALS else {})
+
+    monkeypatch.setattr(frames, "_stored", small_at_first)
+    monkeypatch.setattr(frames, "BYTES", 100_000)
+    monkeypatch.setattr(frames, "SECONDS", 1e9)
+    recorded = frames.record(explore.logistic().feature("beta2"), share=1)
+    assert len(json.dumps(recorded["frames"])) < (1 + frames.MARGIN) * 100_000
 
 
 def test_a_failure_at_some_position_is_named():

@@ -19,6 +19,7 @@ from bayeslab.explore import Explorer
 from bayeslab.explore.base import Frame
 
 BYTES, SECONDS = 7_000_000, 30  # the allowance that all the explorers of one deck share
+MARGIN = 0.15  # the share by which an explorer may overspend
 TRIALS = 3  # frames that find the background, and as many again that find what a frame costs
 COLOURS = 127  # and one more that is clear
 
@@ -43,9 +44,13 @@ def record(explorer: Explorer, share: float) -> dict[str, Any]:
         frames = [_stored(_frame(explorer, point), background) for point in points]
         return frames, max(len(json.dumps(frames)) / BYTES, (time.process_time() - start) / SECONDS)
 
-    moving = grid(explorer, int(share * TRIALS / draw(trials[TRIALS:])[1]))
-    points = itertools.product(*(choices.values for choices in moving.values()))
-    frames, spent = draw([dict(zip(moving, point, strict=True)) for point in points])
+    frames, spent = draw(trials[TRIALS:])
+    for _ in range(2):  # again, more coarsely, if the trials were much smaller than the rest
+        moving = grid(explorer, int(len(frames) * share / spent))
+        points = itertools.product(*(choices.values for choices in moving.values()))
+        frames, spent = draw([dict(zip(moving, point, strict=True)) for point in points])
+        if len(json.dumps(frames)) / BYTES < share + MARGIN:
+            break
     controls = []
     for name, choices in explorer.choices().items():
         shown = moving.get(name)

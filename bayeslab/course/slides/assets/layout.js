@@ -199,7 +199,7 @@ function blocksThatStay(sheet, blocks) {
 // Fit one slide, adding slides after it for whatever it cannot hold.
 function layOut(slide) {
   const header = slide.querySelector("header");
-  header.classList.toggle("long", header.textContent.length > 50);
+  header.classList.toggle("long", header.textContent.length > (slide.matches(".title") ? 26 : 50));
   let sheet = slide.querySelector(".sheet");
   let blocks = [...sheet.children];
   if (!blocks.length) return;
