@@ -89,9 +89,9 @@ light_prior.mistake(
 
 
 @exercise.given
-def flower_posterior(seed):
+def flower_posterior():
     priors = {"log(x)": bl.Normal(1, 0.5)}
-    return bl.GLM("y ~ log(x)", bl.load("flowers"), family="gamma", priors=priors).sample(seed=seed)
+    return bl.GLM("y ~ log(x)", bl.load("flowers"), family="gamma", priors=priors).sample(seed=1)
 
 
 @exercise.numbers(

@@ -74,7 +74,8 @@ def _(mu, theta):
 
 @exercise.model(
     hint="A formula may hold `log(x)`.",
-    explain="An exposure is this model with the slope fixed at 1, which the data are happy with.",
+    explain="An exposure is this model with the slope fixed at 1, which the data are happy with. "
+    "(If you kept the exposure too, your slope is the departure from 1.)",
 )
 def free_slope(cloth):
     return bl.GLM("y ~ log(x)", cloth, family="negative_binomial")
@@ -83,11 +84,6 @@ def free_slope(cloth):
 @free_slope.mistake("With `x` itself, flaws grow exponentially with length. Use `log(x)`.")
 def _(cloth):
     return bl.GLM("y ~ x", cloth, family="negative_binomial")
-
-
-@free_slope.mistake("Leave out the exposure, or the slope measures only the departure from 1.")
-def _(cloth):
-    return bl.GLM("y ~ log(x)", cloth, family="negative_binomial", exposure="x")
 
 
 @free_slope.mistake("The counts are overdispersed, so keep the negative binomial family.")
