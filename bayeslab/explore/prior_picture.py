@@ -21,7 +21,7 @@ UNSEEN = "The prior's curves pass far\noutside this picture"
 
 def draw(scene: Scene, parameters: Mapping[str, Parameter], figure: Figure) -> Move:
     grid = figure.add_gridspec(2, height_ratios=[5, 3])
-    before, after = grid[0].subgridspec(1, 2).subplots(sharey=True)
+    before, after = grid[0].subgridspec(1, 2).subplots(sharey=True, squeeze=False)[0]
     scene.stage(before, "Before: curves from the prior")
     scene.stage(after, "After: median and 95% band").set_ylabel("")
     guesses = Curves(scene, before, (PRIOR, 0.55), 1.1)

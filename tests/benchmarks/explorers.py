@@ -20,10 +20,10 @@ PEER = """
 import json, statistics, time
 import ipywidgets as widgets, matplotlib.pyplot as plt
 from bayeslab.explore.picture import DENSITY, LOOK
+from matplotlib_inline.backend_inline import set_matplotlib_formats
 
 %matplotlib inline
-%config InlineBackend.figure_formats = {"retina"}
-%config InlineBackend.print_figure_kwargs = {"bbox_inches": None}
+set_matplotlib_formats("retina", bbox_inches=None)  # "tight" would change the size, and cost more
 plt.rcParams.update(LOOK)
 
 def peer(explorer, name, numbers):
@@ -98,8 +98,12 @@ def measure(browser, server, folder, number, call):
         kernel = json.loads(notebook.locator(".jp-Cell").last.locator("pre").inner_text())
         boxes = notebook.locator(".bl-explorer"), notebook.locator(".peer").first
         waits = [key_to_picture(page, box) for box in boxes]
-        page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll?.()")
-        page.evaluate("async () => { await jupyterapp.commands.execute('application:close-all') }")
+        sizes = [
+            box.locator("img").evaluate("i => [i.naturalWidth, i.naturalHeight]") for box in boxes
+        ]
+        assert sizes[0] == sizes[1], sizes
+        page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+    (folder / f"{number}.ipynb").unlink()  # or JupyterLab would open it again
     return *kernel, *waits
 
 
