@@ -124,6 +124,11 @@ def _(y, lam):
     return stats.poisson.pmf(y, lam).prod()
 
 
+@poisson_log_likelihood.mistake("That is one log probability for each count. Add them up.")
+def _(y, lam):
+    return stats.poisson.logpmf(y, lam)
+
+
 @poisson_log_likelihood.mistake("You added the probabilities. It is their logs that add.")
 def _(y, lam):
     return stats.poisson.pmf(y, lam).sum()

@@ -110,11 +110,11 @@ def _():
     "a",
     "b",
     "c",
-    hint="In the warehouse, what did we count as inside the interval: pots or packets?",
+    hint="Is the interval about q or about pots? How much of the posterior is cut off each end?",
     explain="A credible interval is about the parameter. What a pot will do is our next question.",
 )
 def reading():
-    # The posterior is a distribution for q, and the interval holds 95% of it.
+    # The posterior is a distribution for q, and a central interval cuts 2.5% off each end.
     return "c"
 
 
@@ -122,7 +122,7 @@ reading.mistake(
     "The interval is for the packet's q. A single pot has its own luck as well, so it varies more.",
     answer="a",
 )
-reading.mistake("They are not impossible: 5% of the posterior lies outside.", answer="b")
+reading.mistake("It is unlikely, but possible: 5% of the posterior lies outside.", answer="b")
 
 
 @exercise.given
@@ -140,20 +140,20 @@ def tray(draws, seed):
 
 
 @tray.mistake("You fixed q at its posterior mean. Give each tray its own draw of q.")
-def _():
-    return stats.binom.sf(4, 10, 8 / 12)
+def _(seed):
+    return np.mean(np.random.default_rng(seed).binomial(10, 8 / 12, 20_000) >= 5)
 
 
 @tray.mistake("You fixed q at 6/8, which ignores the prior and all our doubt. Use the draws.")
-def _():
-    return stats.binom.sf(4, 10, 6 / 8)
+def _(seed):
+    return np.mean(np.random.default_rng(seed).binomial(10, 6 / 8, 20_000) >= 5)
 
 
 @tray.mistake("That is the chance of more than 5. At least 5 includes 5 itself: use `>=`.")
-def _():
-    return stats.betabinom.sf(5, 10, 8, 4)
+def _(draws, seed):
+    return np.mean(np.random.default_rng(seed).binomial(10, draws) > 5)
 
 
 @tray.mistake("That is the chance that q is at least a half. It leaves out the luck of the tray.")
-def _():
-    return stats.beta.sf(0.5, 8, 4)
+def _(draws):
+    return np.mean(draws >= 0.5)
