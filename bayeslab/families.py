@@ -93,6 +93,10 @@ class Family(ABC):
         """−1 where a row is fitted best by η = −∞, +1 where by η = +∞, and otherwise 0."""
         return np.zeros(len(y))
 
+    def shelves(self, size: int) -> range:
+        """The parameters in which the likelihood can level off, well below its peak."""
+        return range(0)
+
     # Only families with an extra parameter need the methods from here on.
 
     def kernel_by_extra(self, y: Array, eta: Array, extra: Any) -> Array:
@@ -149,6 +153,9 @@ class Gaussian(Family):
 
     def edge(self, y: Array, trials: Array) -> Array:
         return -1.0 * ((y <= 0) & (not self.linear))
+
+    def shelves(self, size: int) -> range:
+        return range(0 if self.linear else size - 1)  # where a mean sinks to zero
 
     def kernel_by_extra(self, y: Array, eta: Array, extra: Any) -> Array:
         return ((y - self.link.inverse(eta)) / extra) ** 2 / 2
@@ -312,12 +319,19 @@ class NegativeBinomial(Count):
         return (1 + y / extra) * ratio / (1 + ratio) - np.log1p(ratio)
 
     def constant_by_extra(self, y: Array, extra: Any) -> Array:
-        return digamma(y + extra) - digamma(extra) - y / extra
+        series = -y * (y - 1) / 2 / extra / extra  # keeps digits when θ is large
+        return np.where(
+            extra > 1e5 * (1 + y), series, digamma(y + extra) - digamma(extra) - y / extra
+        )
+
+    def shelves(self, size: int) -> range:
+        return range(size - 1, size)  # the Poisson limit
 
 
 FAMILIES: dict[str, type[Family]] = {
     family.name: family for family in (Gaussian, Binomial, Poisson, NegativeBinomial, Gamma)
 }
+NEAREST = {"quasipoisson": "negative_binomial", "logistic": "binomial", "bernoulli": "binomial"}
 
 
 def family_named(name: str, link: str | None = None) -> Family:
@@ -326,6 +340,8 @@ def family_named(name: str, link: str | None = None) -> Family:
     >>> family_named("binomial")
     binomial family, logit link
     """
+    if name in NEAREST:
+        raise ValueError(f"There is no family {name!r}. The nearest is {NEAREST[name]!r}.")
     family = look_up(FAMILIES, "gaussian" if name == "normal" else name, "family")
     chosen = look_up(LINKS, family.links[0] if link is None else link, "link")
     if chosen.name not in family.links:

@@ -1,6 +1,6 @@
 """How much may be asked for. Each limit is checked before any memory is taken."""
 
-from numbers import Integral
+from numbers import Integral, Real
 
 MAX_COEFFICIENTS = 1_000
 MAX_CELLS = 200_000_000  # rows × coefficients
@@ -25,8 +25,8 @@ def at_most(limit: int, asked: int, what: str, remedy: str) -> None:
 
 def probability(level: float) -> float:
     """The level of an interval, checked."""
-    if not 0 < level < 1:
-        raise ValueError(f"level must be between 0 and 1, such as 0.95 for 95%, not {level}.")
+    if not (isinstance(level, Real) and 0 < level < 1):
+        raise ValueError(f"level must be between 0 and 1, such as 0.95 for 95%, not {level!r}.")
     return level
 
 

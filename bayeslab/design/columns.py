@@ -16,8 +16,9 @@ from bayeslab.messages import listing, suggestion
 Values = Any  # an array of floats, or a pd.Categorical
 
 MANY = 12  # more levels than this are unlikely to be meant, if they look like numbers
-NO_NUMBER = ["na", "n/a", "nan", "null", "none", "#n/a"]
-NUMBER_LIKE = re.compile(r"[$€£¥]?\s*[-+−]?[.,]?\d[\d\s.,:/']*[%$€]?|\d+-\w+-\d+.*")
+MISSING = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL"]  # "None" may be a level
+NO_NUMBER = [*map(str.casefold, MISSING), "none"]
+NUMBER_LIKE = re.compile(r"[<>$€£¥]?\s*[-+−]?[.,]?\d[\d\s.,:/']*([%$€]| [a-z]{1,3})?|\d+-\w+-\d+.*")
 KINDS = {
     **dict.fromkeys(["date", "datetime", "datetime64", "period"], "dates"),
     **dict.fromkeys(["timedelta", "timedelta64"], "durations"),
@@ -33,10 +34,13 @@ class Column:
     name: str
     kind: str  # numbers, dates, durations or levels
     levels: tuple[Any, ...] = ()
+    zone: Any = None  # of dates
 
     def read_new(self, series: pd.Series) -> Values:
-        if self.kind == "dates" and infer_dtype(series) == "string":
-            series = pd.to_datetime(series, format="ISO8601", errors="coerce", utc=True)
+        if self.kind == "dates" and infer_dtype(series) in ("string", "datetime", "datetime64"):
+            series = pd.to_datetime(series, format="ISO8601", errors="coerce")
+            if (series.dt.tz is None) != (self.zone is None):  # read it on the data's own clock
+                series = series.dt.tz_localize(self.zone)
         kind, values = read(series, as_levels=self.kind == "levels")
         if (missing := pd.isna(values)).any():
             raise ValueError(
@@ -50,6 +54,21 @@ class Column:
             )
         return with_levels(values, self.levels, self.name) if kind == "levels" else values
 
+    def check_comparison(self, value: Any, for_equality: bool) -> None:
+        """Refuse a comparison that would be false in every row for the wrong reason."""
+        if self.kind == "levels" and for_equality:
+            if value not in self.levels:
+                choices = listing(self.levels, most=12)
+                raise ValueError(f"{self.name!r} is never {value!r}: its levels are {choices}.")
+            _check_twins(self.name, self.levels, "or make the comparison a column of the data.")
+        elif self.kind != "numbers":
+            raise ValueError(
+                f"{self.name!r} holds {self.kind}, so compare it with {value!r} in pandas, and "
+                "make the result a column of the data."
+            )
+        elif isinstance(value, str):
+            raise ValueError(f"{self.name!r} holds numbers, so write {value} without the quotes.")
+
 
 def read(series: pd.Series, as_levels: bool = False) -> tuple[str, Values]:
     """The kind of a column, and its values with NaN for what is missing."""
@@ -58,6 +77,7 @@ def read(series: pd.Series, as_levels: bool = False) -> tuple[str, Values]:
     kind = "numbers" if is_numeric_dtype(series) else KINDS.get(infer_dtype(series), "levels")
     if kind == "levels":
         levels = levels_of(series)
+        levels = levels.remove_categories([v for v in MISSING if v in levels.categories])
         numbers = as_numbers(levels)
         return (kind, levels) if numbers is None else ("numbers", _finite(numbers, series))
     if isinstance(series.dtype, pd.PeriodDtype):
@@ -94,7 +114,7 @@ def _level(value: Any) -> Any:
         return int(value) if value.is_integer() else float(value)
     if isinstance(value, int | np.integer | np.bool_):
         return np.asarray(value).item()
-    return str(value).strip()
+    return str(value).strip().removesuffix(" 00:00:00")
 
 
 def levels_of(values: Any) -> pd.Categorical:
@@ -168,11 +188,15 @@ def check_levels(name: str, values: pd.Categorical, index: pd.Index, declared: b
             f"{name!r} has {len(levels):,} different values in {len(values):,} rows, so it looks "
             f"like an ID. Leave it out, {unless}"
         )
+    _check_twins(name, levels, unless.replace("are groups", "are different groups"))
+
+
+def _check_twins(name: str, levels: Any, unless: str) -> None:
     first: dict[str, str] = {}
-    for level in levels:
+    for level in map(str, levels):
         plainest = " ".join(normalize("NFKC", level).casefold().rstrip(".,;").split())
         if (twin := first.setdefault(plainest, level)) != level:
             raise ValueError(
                 f"{name!r} has both {twin!r} and {level!r}. Spell them alike, as .str.lower() may, "
-                + unless.replace("are groups", "are different groups")
+                + unless
             )

@@ -12,10 +12,10 @@ from pandas.api.types import infer_dtype
 
 from bayeslab.arrays import Array, read_only
 from bayeslab.design import columns, response
-from bayeslab.design.expression import Expression, aliased
 from bayeslab.design.formula import parse
 from bayeslab.design.matrix import Matrix
-from bayeslab.design.table import aligned, as_frame, column_of, in_rows, no_column
+from bayeslab.design.sizes import Sizes, expression_of
+from bayeslab.design.table import aligned, as_frame, column_of, in_rows
 from bayeslab.families import Family
 from bayeslab.messages import listing, look_up, warn
 
@@ -43,14 +43,17 @@ class Design:
             role: self._as_column(role, value) for role, value in given.items()
         }
         names = tuple(self.source.columns.tolist())
-        self.roles = {role: _expression(value, names) for role, value in self.given.items()}
+        self.roles = {role: expression_of(value, names) for role, value in self.given.items()}
         in_roles = tuple(name for each in self.roles.values() for name in each.columns)
         self.formula = parse(formula, names, in_roles)
         self.outcome, counted = response.split(self.formula.response, family)
-        self._check_roles(counted)
+        sizes = [*self.roles.items(), *(("offset", each) for each in self.formula.offsets)]
+        if counted:
+            self.roles["trials"] = counted
+            sizes.append(("trials", counted))
+        self.sizes = Sizes(sizes, family)
         self.response = self.outcome.name
         self.predictors = list(dict.fromkeys(c for f in self.formula.factors for c in f.columns))
-        self._state: dict[str, Any] = {}
 
         self._read_complete_rows()
         self.matrix = Matrix(self.formula)
@@ -59,38 +62,40 @@ class Design:
         if len({*self.terms, family.extra}) <= len(self.terms):
             clash = next(t for t in self.terms if t == family.extra or self.terms.count(t) > 1)
             raise ValueError(f"The column {clash!r} clashes with a parameter's name: rename it.")
-        self.trials, self.offset = map(read_only, self._sizes(self.values, self.index, "response"))
+        self.sizes.check(self.values, self.index)
+        self.trials, self.offset = map(read_only, self.sizes(self.values, self.index, "response"))
         self._read_response()
 
     @property
     def levels(self) -> dict[str, tuple[Any, ...]]:
         return {n: self.columns[n].levels for n in self.predictors if self.columns[n].levels}
 
-    @property
-    def offsets(self) -> list[Expression]:
-        return [*self.formula.offsets, *[e for role, e in self.roles.items() if role == "offset"]]
-
     def rows(self, new: Any = None, scale: str = "response") -> Rows:
         """New rows, or the model's own. On the rate scale, trials and exposure are 1."""
         look_up(dict.fromkeys(["response", "rate", "link"]), scale, "scale")
         if new is None:
-            return Rows(self.X, *self._sizes(self.values, self.index, scale), self.index)
+            return Rows(self.X, *self.sizes(self.values, self.index, scale), self.index)
+        if isinstance(new, pd.Series) and new.name in self.predictors:
+            new = new.to_frame()
         frame, values = as_frame(new), {}
         if len(frame) == 0:
             raise ValueError("The new data have no rows.")
-        sizes = [(role, name) for role, e in self._needed(scale) for name in e.columns]
-        for role, name in [("predictor", name) for name in self.predictors] + sizes:
+        needed = {name: f"predictor {name!r}" for name in self.predictors}
+        for role, each in self.sizes.on(scale):
+            part = "" if each.is_column else f", which is {each.name}"
+            needed |= {
+                name: f"{role} {name!r}{part}" for name in each.columns if name not in needed
+            }
+            if not each.columns and role in frame and role not in self.source:
+                values[f"new {role}"] = columns.Column(role, "numbers").read_new(frame[role])
+        for name, what in needed.items():
             if name not in frame.columns:
-                rate = role != "predictor" and (role, name) not in [
-                    (r, n) for r, e in self._needed("rate") for n in e.columns
-                ]
-                raise ValueError(
-                    f"The new rows lack the {role} {name!r}. Add a column of that name"
-                    + (", or ask predict for scale='rate'." if rate else ".")
-                )
+                kept = [n for _, each in self.sizes.on("rate") for n in each.columns]
+                rate = ", or ask for scale='rate'" * (name not in self.predictors + kept)
+                raise ValueError(f"The new rows lack the {what}. Add a column {name!r}{rate}.")
             values[name] = self.columns[name].read_new(column_of(frame, name))
         X = self.matrix(values, frame.index)
-        return Rows(X, *self._sizes(values, frame.index, scale), frame.index)
+        return Rows(X, *self.sizes(values, frame.index, scale), frame.index)
 
     def take(self, positions: Array) -> "Design":
         """Some of the rows, coded as the whole table was."""
@@ -117,25 +122,8 @@ class Design:
         self.source[role] = series.array
         return role
 
-    def _check_roles(self, counted: Expression | None) -> None:
-        family = self.family
-        if counted and "trials" in self.roles:
-            raise ValueError("The left of the formula gives the trials already: leave out trials=.")
-        if counted:
-            self.roles["trials"] = counted
-        if "trials" in self.roles and not family.has_trials:
-            raise ValueError(
-                f"The {family.name} family has no trials. For successes in so many tries, use "
-                "family='binomial'; for counts over an area or a time, use exposure=."
-            )
-        if "exposure" in self.roles and not family.link.takes_exposure:
-            raise ValueError(
-                f"An exposure multiplies the mean, so it needs a log link, not {family.link}. "
-                "Choose another family or link; for a number of tries, use trials=."
-            )
-
     def _read_complete_rows(self) -> None:
-        used = [self.outcome, *self.formula.factors, *self.formula.offsets, *self.roles.values()]
+        used = [self.outcome, *self.formula.factors, *(each for _, each in self.sizes.all)]
         plain = {name for e in used if not e.grouping for name in e.columns}
         grouped = {e.grouping for e in used}
         series = {name: column_of(self.source, name) for e in used for name in e.columns}
@@ -161,13 +149,20 @@ class Design:
                 if name in bare:
                     declared = isinstance(series[name].dtype, pd.CategoricalDtype)
                     columns.check_levels(name, values, self.index, declared)
-            self.columns[name] = columns.Column(name, kind, tuple(levels))
+            zone = (
+                pd.to_datetime(series[name][complete][:1]).dt.tz
+                if series[name].dtype.kind == "M"
+                else None
+            )
+            self.columns[name] = columns.Column(name, kind, tuple(levels), zone)
             self.values[name] = values if levels else read_only(values)
+        for name, value, for_equality in (found for each in used for found in each.comparisons()):
+            self.columns[name].check_comparison(value, for_equality)
 
     def _read_response(self) -> None:
         name, family = self.response, self.family
-        values = self.outcome.evaluate(self.values, self.index, self._state)
-        y, self.success = response.numbers(name, values, self.index, family)
+        values = self.outcome.evaluate(self.values, self.index, {})
+        y, self.success = response.numbers(self.outcome, values, self.index, family)
         if y.ndim != 1:
             raise ValueError(f"The response {name} must be a single column.")
         if family.has_trials and self.outcome.is_column and not self.success:
@@ -176,44 +171,3 @@ class Design:
             raise ValueError(f"{name!r} is one outcome a row, not a count: leave out trials=.")
         self.y = read_only(response.whole(y) if family.discrete else y.copy())
         response.check(name, self.y, self.trials, "trials" in self.roles, self.index, family)
-
-    def _needed(self, scale: str) -> list[tuple[str, Expression]]:
-        """The trials, exposure and offsets that count on a scale."""
-        needed = [(role, e) for role, e in self.roles.items() if role != "offset"]
-        offsets = [("offset", e) for e in self.offsets]
-        if scale == "rate":  # with a log link, an offset is a log exposure unless one is given
-            return [] if self.family.link.name == "log" and not needed else offsets
-        return [(r, e) for r, e in needed + offsets if scale == "response" or r != "trials"]
-
-    def _sizes(self, values: Mapping[str, Any], index: pd.Index, scale: str) -> tuple[Array, Array]:
-        """Trials and offset."""
-        trials, offset = np.ones(len(index)), np.zeros(len(index))
-        for role, expression in self._needed(scale):
-            size, what = expression.evaluate(values, index, self._state), expression.name
-            if isinstance(size, pd.Categorical):
-                text, size = size.categories, columns.as_numbers(size)
-                if size is None:
-                    raise ValueError(f"The {role} {what!r} must be numbers, not {listing(text)}.")
-            size = response.whole(size) if role == "trials" else size
-            bad = ~np.isfinite(size) | ((size <= 0) & (role != "offset"))
-            if (bad := bad | ((size != np.round(size)) & (role == "trials"))).any():
-                raise ValueError(
-                    f"The {role} {what!r} must be {'whole ' * (role == 'trials')}numbers above "
-                    f"zero, but has {in_rows(index, bad, size)}. Correct or drop those rows."
-                )
-            if role == "trials":
-                trials = size.copy()
-            else:
-                offset += np.log(size) if role == "exposure" else size
-        return trials, offset
-
-
-def _expression(value: str | float, names: tuple[str, ...]) -> Expression:
-    """Trials, exposure or offset: a column's name, a number, or a calculation like "log(A)"."""
-    if value in names:
-        return Expression(f"_{names.index(value)}", names)
-    try:
-        expression = Expression(aliased(str(value), names).strip(), names)
-        return expression.part(expression.tree)
-    except (SyntaxError, ValueError):
-        raise no_column(str(value), names) from None

@@ -2,68 +2,19 @@
 
 import ast
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 from formulaic.utils.stateful_transforms import stateful_eval
 
 from bayeslab.design import functions
-from bayeslab.design.table import in_rows, no_column
+from bayeslab.design.spelling import ALIAS, LOGIC, quoted
+from bayeslab.design.table import in_rows
 from bayeslab.limits import MAX_COEFFICIENTS, at_most
-from bayeslab.messages import suggestion
-
-TEXT = r"""(?P<text>"[^"]*"|'[^']*')"""
-TOKEN = re.compile(
-    rf"""`(?P<quoted>[^`]+)`|\bQ\(["'](?P<patsy>.+?)["']\)|{TEXT}|\.?\d[\w.]*"""
-    r"|(?P<name>[^\W\d][\w.]*)(?=\s*(?P<after>\(|=(?!=)|))|[\^{}]"
-)
-ALIAS = re.compile(rf"{TEXT}|\b_(?P<number>\d+)\b")
-SPELLINGS = {"^": "**", "{": "I(", "}": ")", "as.factor": "factor"}
-
-
-def quoted(name: str) -> str:
-    """A column's name as a formula must spell it."""
-    return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"
-
-
-def aliased(text: str, columns: Sequence[str]) -> str:
-    """The text with column number 3 written `_3`, so that any name is safe to parse."""
-    numbers = {normalize("NFC", name): i for i, name in enumerate(columns)}
-
-    def replace(token: re.Match[str]) -> str:
-        name = token["quoted"] or token["patsy"] or token["name"]
-        if not name or token["after"] == "=" or token[0] in SPELLINGS:
-            return SPELLINGS.get(token[0], token[0])
-        if token["after"] == "(":
-            return _function(name)
-        if name in numbers:
-            return f"_{numbers[name]}"
-        if name in ("True", "False", "TRUE", "FALSE", "None", "pi", "np.pi", "numpy.pi"):
-            return name
-        if name.partition(".")[0] in functions.CONTRASTS:
-            return name
-        raise no_column(name, columns)
-
-    return TOKEN.sub(replace, normalize("NFC", text))
-
-
-def _function(name: str) -> str:
-    owner, _, short = name.rpartition(".")
-    known = functions.NUMPY if owner in ("np", "numpy") else functions.FUNCTIONS
-    if owner == "contr" or name == "cbind" or (owner in ("", "np", "numpy") and short in known):
-        return name
-    if short in functions.SUMMARIES:
-        raise ValueError(
-            f"{name}() would be worked out afresh on new rows, and give wrong predictions. Write "
-            "center(x) or scale(x), which remember the data, or put the number in the formula."
-        )
-    common = ["log", "exp", "sqrt", "I", "C", "center", "scale", "poly", "offset", "bs"]
-    raise ValueError(f"A formula cannot use {name}(). {suggestion(short, common)}")
 
 
 def called(node: ast.AST) -> str:
@@ -71,11 +22,23 @@ def called(node: ast.AST) -> str:
     return ast.unparse(node.func) if isinstance(node, ast.Call) else ""
 
 
-class _CountTruths(ast.NodeTransformer):
-    """Make comparisons 0 or 1: NumPy would take True + True to be True."""
+def _is_logic(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "op", None), ast.BitAnd | ast.BitOr | ast.Invert)
 
-    def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        return ast.BinOp(self.generic_visit(node), ast.Mult(), ast.Constant(1))  # type: ignore
+
+class _Truths(ast.NodeTransformer):
+    """Make every truth 0 or 1. To NumPy, True + True is True, and ~1 is -2."""
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        node = self.generic_visit(node)
+        if not (isinstance(node, ast.Compare) or _is_logic(node)):
+            return node
+        for side in ("left", "right", "operand") if _is_logic(node) else ():
+            if hasattr(node, side):
+                setattr(
+                    node, side, ast.Compare(getattr(node, side), [ast.NotEq()], [ast.Constant(0)])
+                )
+        return ast.BinOp(node, ast.Mult(), ast.Constant(1))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -128,7 +91,11 @@ class Expression:
                 result = stateful_eval(self._runnable, scope, None, state, None)
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             text = [name for name in self.columns if isinstance(values[name], pd.Categorical)]
-            cause = f"{text[0]!r} is text." if text and isinstance(error, TypeError) else error
+            cause = str(error)
+            if text and isinstance(error, TypeError) and "argument" not in cause:
+                cause = f"{text[0]!r} is text."
+            elif "extrapolation" in cause:
+                cause = "a spline holds only within the range of the model's data."
             raise ValueError(f"{self.name} cannot be worked out: {cause}") from None
         if isinstance(result, pd.Categorical):
             return result
@@ -146,16 +113,34 @@ class Expression:
             )
         return result if called(self.tree) in functions.WIDE else numbers.astype(float)
 
+    def comparisons(self) -> Iterator[tuple[str, Any, bool]]:
+        """Each column that is compared with a constant; that; and whether by == or !=."""
+        for node in [] if self.is_column else ast.walk(self.tree):
+            match node:
+                case ast.Compare(ast.Name() as side, [op], [ast.Constant(value)]) | ast.Compare(
+                    ast.Constant(value), [op], [ast.Name() as side]
+                ):
+                    yield self.part(side).name, value, isinstance(op, ast.Eq | ast.NotEq)
+
     @cached_property
     def _runnable(self) -> str:
         for node in ast.walk(self.tree):
             if isinstance(node, ast.Subscript | ast.MatMult):
-                raise ValueError(f"{self.name} mixes rows. Make it a column of the data instead.")
-            if isinstance(node, ast.Call) and called(node) in functions.WIDE:
-                sizes = node.args[1:2] + [
-                    k.value for k in node.keywords if k.arg in ("df", "degree")
-                ]
-                for size in sizes:
-                    if isinstance(size, ast.Constant) and isinstance(size.value, int):
-                        at_most(MAX_COEFFICIENTS, size.value, "coefficients", "Ask for fewer.")
-        return ast.unparse(_CountTruths().visit(ast.parse(self.code, mode="eval")))
+                raise ValueError("it mixes rows. Make it a column of the data instead.")
+            if isinstance(node, ast.Compare):
+                if len(node.ops) > 1 or any(map(_is_logic, [node.left, *node.comparators])):
+                    raise ValueError(LOGIC)
+            elif isinstance(node, ast.Call):
+                _check_arguments(node)
+        return ast.unparse(_Truths().visit(ast.parse(self.code, mode="eval")))
+
+
+def _check_arguments(call: ast.Call) -> None:
+    name = called(call)
+    function = functions.FUNCTIONS.get(name) or functions.NUMPY.get(name.rpartition(".")[2])
+    if isinstance(function, np.ufunc) and (len(call.args) != function.nin or call.keywords):
+        raise ValueError(f"{name}() takes {function.nin} value{'s' * (function.nin > 1)}.")
+    if name in functions.WIDE:
+        for size in call.args[1:2] + [k.value for k in call.keywords if k.arg in ("df", "degree")]:
+            if isinstance(size, ast.Constant) and isinstance(size.value, int):
+                at_most(MAX_COEFFICIENTS, size.value, "coefficients", "Ask for fewer.")

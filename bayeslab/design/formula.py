@@ -11,7 +11,8 @@ from math import comb
 import formulaic
 from formulaic.errors import FormulaicError
 
-from bayeslab.design.expression import ALIAS, TEXT, Expression, aliased, called, quoted
+from bayeslab.design.expression import Expression, called
+from bayeslab.design.spelling import ALIAS, TEXT, aliased, quoted
 from bayeslab.limits import MAX_COEFFICIENTS, at_most
 
 Term = tuple[Expression, ...]  # a product of factors; the intercept has none
@@ -39,10 +40,12 @@ def spelling(term: Term) -> str:
 
 
 @lru_cache(maxsize=64)
-def parse(text: str, columns: tuple[str, ...], not_in_dot: tuple[str, ...] = ()) -> Formula:
-    """A dot stands for every column but the response's, the offsets' and `not_in_dot`."""
+def parse(
+    text: str, columns: tuple[str, ...], not_in_dot: tuple[str, ...] = (), dot: str | None = None
+) -> Formula:
+    """A dot stands for `dot`, or every column but the response's, the offsets' and `not_in_dot`."""
     try:
-        return _parse(text, columns, not_in_dot)
+        return _parse(text, columns, not_in_dot, dot)
     except (ValueError, SyntaxError, FormulaicError) as error:
         bare = re.sub(r"`[^`]*`", "", text)
         for name in sorted(columns, key=len, reverse=True):
@@ -59,13 +62,16 @@ def parse(text: str, columns: tuple[str, ...], not_in_dot: tuple[str, ...] = ())
         ) from None
 
 
-def _parse(text: str, columns: tuple[str, ...], not_in_dot: tuple[str, ...]) -> Formula:
+def _parse(
+    text: str, columns: tuple[str, ...], not_in_dot: tuple[str, ...], dot: str | None
+) -> Formula:
     at_most(100_000, len(text), "characters in the formula", "Use fewer predictors.")
     left, _, right = " ".join(aliased(text, columns).splitlines()).partition("~")
     response = Expression(ast.unparse(ast.parse(left.strip(), mode="eval")), columns)
     in_offsets = Expression(" ".join(re.findall(r"offset\([^)]*", right)), columns).columns
     taken = {*response.columns, *in_offsets, *not_in_dot}
     others = " + ".join(f"_{i}" for i, name in enumerate(columns) if name not in taken) or "1"
+    others = others if dot is None else aliased(dot, columns)
     right = re.sub(rf"{TEXT}|(?<![\w.])\.(?![\w.])", lambda m: m["text"] or f"({others})", right)
     at_most(MAX_COEFFICIENTS, len(set(ALIAS.findall(right))), "predictors", "Use fewer.")
 

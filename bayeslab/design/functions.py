@@ -4,12 +4,14 @@ Each works row by row, or remembers what it learnt from the model's data. So a n
 prediction never depends on the other new rows.
 """
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from formulaic.transforms import TRANSFORMS, stateful_transform
 
 from bayeslab.design.columns import levels_of, used_levels, with_levels
+from bayeslab.messages import look_up
 
 
 @stateful_transform
@@ -19,7 +21,16 @@ def C(values: Any, contrasts: Any = None, *, levels: Any = None, _state: Any = N
     if "levels" not in _state:
         _state["levels"] = used_levels(values if levels is None else with_levels(values, levels))
     values = with_levels(values, _state["levels"])
+    if isinstance(base := getattr(contrasts, "base", None), str | int):
+        contrasts = TRANSFORMS["Treatment"](
+            look_up({str(v): v for v in _state["levels"]}, str(base), "level")
+        )
     return TRANSFORMS["C"](values, contrasts, levels=_state["levels"])
+
+
+@stateful_transform
+def factor(values: Any, levels: Any = None, _state: Any = None) -> Any:
+    return C(values, levels=levels, _state=_state)
 
 
 @stateful_transform
@@ -27,7 +38,7 @@ def relevel(values: Any, ref: Any, _state: Any = None) -> Any:
     return C(values, TRANSFORMS["Treatment"](ref), _state=_state)
 
 
-CATEGORICAL = {"C": C, "factor": C, "relevel": relevel}
+CATEGORICAL = {"C": C, "factor": factor, "relevel": relevel}
 WIDE = ("poly", "bs", "cr", "cs", "cc")  # these make several columns
 CONTRASTS = ("Treatment", "Sum", "Helmert", "Diff", "Poly", "contr")
 NUMPY = {
@@ -42,9 +53,10 @@ FUNCTIONS = {
     **{name: TRANSFORMS[name] for name in ("I", "center", "scale", *WIDE, *CONTRASTS)},
     "offset": TRANSFORMS["I"],
     "ifelse": np.where,
-    "pmin": np.minimum,
-    "pmax": np.maximum,
+    "log": lambda x, base=np.e: np.log(x) / np.log(base),
+    "pmin": lambda *values: reduce(np.minimum, values),
+    "pmax": lambda *values: reduce(np.maximum, values),
     "c": lambda *values: list(values),
 }
-CONSTANTS = {"TRUE": True, "FALSE": False, "pi": np.pi, "np": np, "numpy": np}
+CONSTANTS = {"pi": np.pi, "np": np, "numpy": np}
 SUMMARIES = ("mean", "median", "sd", "std", "var", "min", "max", "sum", "len", "quantile")

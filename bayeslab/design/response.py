@@ -40,12 +40,15 @@ def split(response: Expression, family: Family) -> tuple[Expression, Expression 
     return response.part(successes), response.part(ast.BinOp(successes, ast.Add(), failures))
 
 
-def numbers(name: str, values: Any, index: pd.Index, family: Family) -> tuple[Array, str | None]:
+def numbers(
+    response: Expression, values: Any, index: pd.Index, family: Family
+) -> tuple[Array, str | None]:
     """The response as floats, and the level counted as a success if it was text."""
     if not isinstance(values, pd.Categorical):
         return values, None
-    levels = used_levels(values)
-    if (spelt := as_numbers(values)) is not None and np.isfinite(spelt).all():
+    name, levels, as_factor = response.name, used_levels(values), bool(response.grouping)
+    spelt = None if family.has_trials and as_factor else as_numbers(values)
+    if spelt is not None and np.isfinite(spelt).all():
         return spelt, "True" if levels[-1] is True else None
     folded = [str(level).casefold() for level in values.categories]
     words = list(dict.fromkeys(str(level).casefold() for level in levels))
@@ -61,7 +64,8 @@ def numbers(name: str, values: Any, index: pd.Index, family: Family) -> tuple[Ar
             f"The response {name!r} must have two levels, but has {listing(levels)}. Correct "
             f"them, or name the success, as in I({name} == {levels[-1]!r})."
         )
-    success = max(reversed(words), key=lambda word: (word in SUCCESS) - (word in FAILURE))
+    denials = [*FAILURE, *(no + word for word in words for no in ("not ", "non", "non-", "un"))]
+    success = max(reversed(words), key=lambda word: (word in SUCCESS) - (word in denials))
     if success in FAILURE and len(words) == 1:
         return np.zeros(len(values)), SUCCESS[FAILURE.index(success)]
     y = (np.array(folded) == success)[values.codes] * 1.0

@@ -26,7 +26,7 @@ def as_frame(data: Any) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame):
         raise TypeError(
             f"The data must be a table or a dict of columns, not {type(data).__name__}. "
-            "For a file, use bl.read_table(path); for bundled data, bl.load(name)."
+            "Write {'x': [1, 2]}, or for a file use bl.read_table(path)."
         )
     if not all(isinstance(name, str) for name in data.columns.tolist()):
         return data.set_axis([str(name) for name in data.columns], axis=1)

@@ -114,7 +114,7 @@ class PriorExplorer(Explorer):
             warnings.simplefilter("ignore", BayeslabWarning)  # the first picture gives them
             draws = self._subjects(model.sample(seed=self._seed).centred_points)
             try:
-                estimates = self._subjects(model.fit().estimate.point)
+                estimates = self._subjects(model.fit().point)
             except ValueError:  # a posterior can exist where an estimate does not
                 estimates = dict.fromkeys(names, np.array(np.nan))
         return {

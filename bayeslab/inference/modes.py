@@ -1,12 +1,14 @@
 """Finding the peaks of a log density, and their widths."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from bayeslab.arrays import Array
 from bayeslab.inference.log_posterior import JointPrior, LogPosterior
-from bayeslab.priors import LogNormal
+from bayeslab.priors import LogNormal, Normal
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +89,7 @@ def find_modes(target: LogPosterior) -> list[Mode]:
         if mode.converged and min(np.linalg.norm(gap) for gap in gaps) > 0.5:
             modes.append(mode)
     modes = sorted([m for m in modes if m.converged] or modes, key=lambda m: -m.log_mass)
+    modes = sorted([*modes, *_shelves(target, prior, modes[0])], key=lambda m: -m.log_mass)
     return [mode for mode in modes if mode is modes[0] or mode.log_mass > modes[0].log_mass - 12]
 
 
@@ -96,8 +99,38 @@ def _saturated(target: LogPosterior, prior: JointPrior) -> Mode:
     The data then say little of the extra parameter, so it is held at its prior's median.
     """
     median = float(np.clip(prior.quantiles(0.5)[0, -1], 1e-100, 1e100))
-    held = JointPrior([*prior.priors[:-1], LogNormal(np.log(median), 0.01)], prior.matrix)
-    start = target.position(np.append(target.likelihood.least_squares, median))
-    mode = climb(LogPosterior(target.likelihood, held), start, tolerance=0.01)
-    mode.frame[-1] *= 100
-    return mode
+    return _held(target, prior, np.append(target.likelihood.least_squares, median), -1, 1.0)
+
+
+def _shelves(target: LogPosterior, prior: JointPrior, peak: Mode) -> Iterator[Mode]:
+    """Where the likelihood levels off, a wide prior can hold much of the mass, with no peak."""
+    likelihood, values = target.likelihood, prior.matrix @ target.points(peak.position)
+    if not (shelves := likelihood.family.shelves(target.size)):
+        return
+    floor = likelihood(target.points(peak.position)[None])[0] - 30
+    for j, probes in product(shelves, prior.quantiles(0.25, 0.01, 0.75, 0.99).reshape(2, 2, -1)):
+        for far in probes[:, j].clip(1e-100 if prior.positive[j] else None, 1e100):
+            gap = abs(np.log(far / values[j]) if prior.positive[j] else far - values[j])
+            point = np.linalg.solve(
+                prior.matrix, np.where(np.arange(target.size) == j, far, values)
+            )
+            if likelihood.family.free_dispersion:
+                point = likelihood.with_rough_extra(point[:-1])
+            apart = gap > 8 * np.linalg.norm(target.to_prior[j] @ peak.frame)
+            if apart and likelihood(point[None])[0] > floor:
+                shelf = _held(target, prior, point, j, gap / 1.5)
+                if shelf.log_mass > peak.log_mass - 8:
+                    yield shelf
+                    break
+
+
+def _held(target: LogPosterior, prior: JointPrior, point: Array, j: int, width: float) -> Mode:
+    """The peak with the j-th prior's quantity held where it is, then widened to `width`."""
+    value, priors = prior.matrix[j] @ point, list(prior.priors)
+    kind, centre = (LogNormal, np.log(value)) if prior.positive[j] else (Normal, value)
+    priors[j] = kind(centre, width / 100)
+    held = LogPosterior(target.likelihood, JointPrior(priors, prior.matrix))
+    mode = climb(held, target.position(point), tolerance=0.01)
+    along = target.to_prior[j] @ mode.frame
+    frame = mode.frame + 99 * np.outer(mode.frame @ along, along) / (along @ along)
+    return Mode(mode.position, frame, target(mode.position[None])[0], mode.converged)

@@ -14,10 +14,7 @@ from bayeslab.inference.modes import find_modes
 from bayeslab.inference.proposal import Proposal
 from bayeslab.messages import warn
 
-ADVICE = (
-    "The data and priors leave the posterior too irregular: give tighter priors, "
-    "or use fewer predictors."
-)
+ADVICE = "Give tighter priors, or leave out a term about which the data say little."
 
 
 @np.errstate(all="ignore")  # samplers try wild values, and reject those that overflow
@@ -37,6 +34,11 @@ def sample(
     length, width = max(iterations, 250), max(chains, 4 if iterations < 2000 else 2)
     target = LogPosterior(likelihood, prior)
     for positions, method in _attempts(target, rng, length, width, burn_in):
+        if (np.abs(positions[..., target.logged]) > 500).mean(axis=(0, 1)).max(initial=0) > 0.005:
+            raise ValueError(
+                f"The prior on {likelihood.family.extra or 'a coefficient'} is so vague that the "
+                "posterior runs past the numbers a computer can hold. Give a tighter one."
+            )
         sizes, r_hats = ess_and_r_hat(positions)
         ess, r_hat = np.nan_to_num(sizes).min(), np.nan_to_num(r_hats, nan=np.inf).max()
         if ess >= min(0.15 * length * width, 2000) and r_hat <= 1 + max(0.01, 10 / length):
@@ -59,9 +61,7 @@ def _attempts(
         raise ValueError(f"The posterior has no peak that could be found. {ADVICE}")
     proposal, efficiency = independence.tune(target, Proposal.at(modes), pilot_rng)
     long_tails = target.prior is not None and target.prior.heavy_tailed.size > 0
-    cheap = (
-        len(target.likelihood.y) * target.size < 2000
-    )  # then more proposals cost next to nothing
+    cheap = len(target.likelihood.y) * target.size < 2000  # more proposals then cost little
     if efficiency > (0.85 if long_tails else 0.3 if cheap else 0.5):
         thin = 1 if efficiency > 0.9 else round(min((2 if cheap else 0.85) / efficiency**2, 8))
         skip = max(burn_in, 20)

@@ -71,7 +71,7 @@ class Centring:
     def _noise(self) -> Array:
         """For each column, a length too small to tell from rounding error."""
         length = np.linalg.norm(self.likelihood.triangle[:-1, :-1], axis=0)
-        return 1e-8 * length + 1e-14 * np.abs(self.means) * np.sqrt(len(self.design.y))
+        return 1e-7 * length + 1e-14 * np.abs(self.means) * np.sqrt(len(self.design.y))
 
 
 def _anchors(design: Design) -> Array:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from bayeslab import limits
 from bayeslab.design.design import Design
@@ -133,6 +134,8 @@ class GLM(Immutable):
         if np.ndim(rows) == 0:
             limits.at_most(n, limits.whole_number("rows", rows, least=0), "rows", "Ask for fewer.")
             rows = slice(rows)
+        elif np.max(rows, initial=0) >= n:
+            raise ValueError(f"Positions of rows run from 0 to {n - 1}, not to {np.max(rows)}.")
         design = self.design.take(np.arange(n)[rows])
         likelihood = self.centring.likelihood_of(design)
         return self._changed(design=design, likelihood=likelihood, _shared={})
@@ -257,6 +260,12 @@ class GLM(Immutable):
         for name, column in design.columns.items():
             if column.kind in ("dates", "durations"):
                 lines.append(f"{name} is in days{' since 1970' * (column.kind == 'dates')}.")
+            elif (
+                column.kind == "numbers"
+                and name in design.predictors
+                and infer_dtype(design.source[name]) == "string"
+            ):
+                lines.append(f"{name} is text, read as numbers; for groups, write C({name}).")
         return lines
 
     def _card(self) -> Card:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 
 from bayeslab.arrays import Array
 from bayeslab.design import columns
-from bayeslab.design.expression import quoted
+from bayeslab.design.spelling import quoted
 from bayeslab.design.table import as_frame, column_of, no_column
 from bayeslab.display import Card, Displayed
 from bayeslab.families import family_named
@@ -94,7 +93,7 @@ class LinearModel(Displayed):
     @priors.setter
     def priors(self, priors: Priors) -> None:
         distributions(priors)
-        self._priors, self._posteriors = {name: dict(p) for name, p in priors.items()}, None
+        self._priors, self._posteriors = {str(name): dict(p) for name, p in priors.items()}, None
 
     def set_priors(self, priors: Priors) -> None:
         """The same as assigning to `priors`.
@@ -133,6 +132,8 @@ class LinearModel(Displayed):
         has_both(draws, "posteriors")
         if empty := [name for name, values in draws.items() if not values.size]:
             raise ValueError(f"The draws of {listing(empty)} are empty.")
+        if len({values.shape for values in draws.values()}) > 1:
+            raise ValueError("Every variable's draws must have one shape: (iterations, chains).")
         self._posteriors = {name: values.copy() for name, values in draws.items()}
         self._drawn_with = deepcopy((self._data, self._priors))
 
@@ -194,7 +195,8 @@ class LinearModel(Displayed):
         """
         self._require("data", "response_variable")
         y, draws = _numbers(self.data, self.response_variable), self._draws()
-        if clash := {"intercept", "predicted", "residuals"} & set(self.data.columns):
+        ones = {"intercept"} if np.all(self.data.get("intercept", 0) == 1) else set()
+        if clash := {"intercept", "predicted", "residuals"} & set(self.data.columns) - ones:
             raise ValueError(f"residuals() would overwrite {listing(sorted(clash))}: rename it.")
         predicted = np.full(len(y), draws["intercept"].mean())
         for name in _regressors(draws):
@@ -227,7 +229,7 @@ class LinearModel(Displayed):
             known = self._data is not None and name in self._data
             kind = columns.read(self.data[name])[0] if known else "numbers"
             value = predictors[name]
-            if not (kind == "numbers" and isinstance(value, Real) and np.isfinite(value)):
+            if not (kind == "numbers" and isinstance(value, int | float) and np.isfinite(value)):
                 value = columns.Column(name, kind).read_new(pd.Series([value], name=name))
             mean = mean + draws[name].ravel() * value
         return GAUSSIAN.draw(generator(seed, "y"), mean, np.ones(1), draws["variance"].ravel())

@@ -1,5 +1,6 @@
 """Stepwise selection by AIC, as R's stepAIC does it."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -20,7 +21,7 @@ class Selection(Displayed):
 
     def _card(self) -> Card:
         table = self.steps.set_index("step").assign(aic=[f"{a:.2f}" for a in self.steps["aic"]])
-        note = "Intervals and p-values of a model chosen from the data are too sure (lesson 05)."
+        note = "Intervals and p-values of a model chosen from the data are too sure (lesson 5)."
         return Card(f"Stepwise selection: {self.fit.model.formula}", [], table, [note])
 
 
@@ -29,7 +30,7 @@ def stepwise(
 ) -> Selection:
     """Add or drop one term at a time, for as long as that lowers the AIC.
 
-    upper:     the terms that may enter, such as "x * f". By default, the model's own.
+    upper:     the terms that may enter, such as "x * f". A dot stands for the model's own.
     lower:     the terms that must stay.
     direction: "both", "forward" or "backward".
 
@@ -47,21 +48,25 @@ def stepwise(
         raise TypeError("stepwise takes a GLM, or its fit.")
     formula, data = start.design.formula, start.data
 
+    terms = [term for term in formula.terms if term]
+
     def scope(text: str | None) -> list[Term]:
-        if text is None:
-            return []
-        whole = f"{formula.response.source} ~ {text.rpartition('~')[2]}"
-        in_roles = tuple(name for e in start.design.roles.values() for name in e.columns)
-        return [term for term in parse(whole, tuple(data.columns), in_roles).terms if term]
+        if not isinstance(text, str | None):
+            raise TypeError("Give upper= and lower= as text, such as 'x * f'.")
+        whole = f"{formula.response.source} ~ {re.sub(r'^[^(]*~', '', text or '1')}"
+        now = " + ".join(map(spelling, terms)) or "1"
+        return [term for term in parse(whole, tuple(data.columns), dot=now).terms if term]
 
     def build(terms: list[Term]) -> GLM:
         text, family = formula.with_terms(sorted(terms, key=len)), start.family
         return GLM(text, data, family.name, link=family.link.name, **start.design.given)
 
-    terms, kept = [term for term in formula.terms if term], scope(lower)
+    kept = scope(lower)
     if absent := [spelling(term) for term in kept if not _among(term, terms)]:
         raise ValueError(f"The model must start with the terms of lower=: add {listing(absent)}.")
     allowed = terms + [term for term in scope(upper) if not _among(term, terms)]
+    if not allowed or (direction == "forward" and upper is None):
+        raise ValueError("Name the terms that may enter, as in upper='x * f'.")
     data = build(allowed).data  # drops the rows that are incomplete for any of the models
 
     fit, failed = build(terms).fit(), {}

@@ -37,6 +37,8 @@ def predictive(
 ) -> Axes:
     design, colour = posterior.model.design, colour_of(posterior)
     source = f"simulated from the {'prior' if posterior.is_prior else 'posterior'}"
+    if not len(design.y):
+        raise ValueError("This model has no rows to simulate: use one with its data.")
     if statistic is not None and not callable(statistic):
         raise TypeError("statistic must be a function of the responses, such as np.std.")
     ax = style.axes(ax)

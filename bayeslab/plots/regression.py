@@ -62,9 +62,11 @@ def regression(
     if view.by:
         keys = [Line2D([], [], color=group.colour, marker=group.marker) for group in view.groups]
         labels = [group.label for group in view.groups]
-        ax.legend(keys, labels, edgecolor="none", framealpha=0.7)
+        ax.legend(keys, labels, ncols=1 + len(keys) // 7, edgecolor="none", framealpha=0.7)
     shares = " and ".join(f"{100 * level:g}%" for level in levels)
     what = "the mean" if kind == "mean" else "a new observation"
+    if kind == "observation" and view.per != 1:
+        what += f" of size {view.per:.3g}"  # its spread depends on its trials or exposure
     shape = f"{'band' if view.ticks is None else 'interval'}{'s' * (len(levels) > 1)}"
     title = f"{shares} {'prior ' * result.is_prior}{shape} for {what}"
     ax.set_title("\n".join(filter(None, [title, view.note])), loc="left", fontsize="medium")
@@ -85,7 +87,7 @@ def _some_curves(result: Result, view: View, ax: Axes) -> None:
 def residuals(result: Result, x: str | None, kind: str, ax: Axes | None) -> Axes:
     model, values = result.model, result.residuals(kind)
     if x is None:
-        beta, _ = model.likelihood.split(result.estimate.point)
+        beta, _ = model.likelihood.split(result.point)
         across = model.family.mean(model.likelihood.eta(beta), model.design.trials)
     elif x not in model.design.source:
         raise no_column(x, model.design.source.columns)

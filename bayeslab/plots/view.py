@@ -45,7 +45,7 @@ class View:
     def __init__(
         self, model: "GLM", x: str | None = None, by: str | None = None, points: int = 100
     ) -> None:
-        design = self.design = model.design
+        design = self.design = model.design if len(model.design.y) else model.centring.design
         values = {name: design.values[name] for name in design.predictors}
         few = {name: _few(column) for name, column in values.items()}
         for name in {factor.grouping for factor in design.formula.factors if factor.grouping}:
@@ -104,6 +104,9 @@ class View:
     def note(self) -> str:
         """The values at which the other predictors are held, ready for matplotlib."""
         held = [f"{name} = {self._shown(name, value)}" for name, value in self.held.items()]
+        held += (
+            [f"offset = {number(self._held_offset, 3)}"] if self._held_offset is not None else []
+        )
         if len(held) > 3:
             return "other predictors at typical values"
         return style.plain(f"at {', '.join(held)}") if held else ""
@@ -116,6 +119,7 @@ class View:
             self.y_label = f"probability of {design.response} = {design.success}"
         self._trials = np.sort(design.trials)[len(size) // 2]
         self._offset = np.log(np.median(exposure)) + np.median(rate.offset)
+        self._held_offset = np.median(rate.offset) if np.ptp(rate.offset) > 0 else None
         self.per, self.data_y = 1.0, np.array(design.y)
         if np.ptp(size) > 0:
             self.per, self.data_y = self._trials * np.median(exposure), design.y / size

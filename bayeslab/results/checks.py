@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import orth
-from scipy.special import stdtr
 
 from bayeslab.arrays import Array
 from bayeslab.design.table import in_rows
 from bayeslab.display import Card, Displayed
-from bayeslab.inference.maximum_likelihood import Estimate, NoMaximum
+from bayeslab.inference.maximum_likelihood import NoMaximum
 from bayeslab.messages import look_up
 from bayeslab.randomness import generator
+from bayeslab.results import influence
 from bayeslab.results.conflict import conflicts
 from bayeslab.results.posterior import Posterior
 
@@ -48,7 +47,11 @@ class Report(Displayed):
         count = len(self.problems)
         title = f"Checks: {count or 'no'} problem{'s' * (count != 1)} found"
         rows = [("✓\xa0fine" if f.ok else "✗\xa0look", f.message) for f in self.findings.values()]
-        return Card(title, table=pd.DataFrame(rows, list(self.findings), ["", "finding"]))
+        return Card(
+            title,
+            table=pd.DataFrame(rows, list(self.findings), ["", "finding"]),
+            notes=["Curves and uneven spread are for the eye: see plot_residuals()."],
+        )
 
 
 @np.errstate(all="ignore")
@@ -61,9 +64,9 @@ def check(result: "Result") -> Report:
     return Report(findings | {"influential rows": _influence(result)})
 
 
-def _best(result: "Result") -> Estimate:
+def _best(result: "Result") -> Array:
     """The likelihood's peak if there is one, so that a poor prior is not blamed on the data."""
-    return result.estimate if isinstance(result.model.peak, NoMaximum) else result.model.peak
+    return (result if isinstance(result.model.peak, NoMaximum) else result.model.peak).point
 
 
 def _counts(result: "Result") -> dict[str, Finding]:
@@ -72,7 +75,7 @@ def _counts(result: "Result") -> dict[str, Finding]:
     n, p = data.X.shape
     if not family.discrete or n <= p or (family.has_trials and data.trials.max() == 1):
         return {}  # outcomes of 0 or 1 cannot be overdispersed
-    beta, extra = data.split(_best(result).point)
+    beta, extra = data.split(_best(result))
     mu, rng = family.mean(data.eta(beta), data.trials), generator(0, "check")
     variance = np.maximum(family.variance(mu, data.trials, extra), 1e-300)
 
@@ -114,7 +117,7 @@ def _separation(result: "Result") -> Finding:
     if not isinstance(peak, NoMaximum):
         return Finding(True, 0, "Every estimate is finite.")
     if peak.direction is None:
-        return Finding(False, np.nan, f"{peak} The posterior leans on the priors (lesson 09).")
+        return Finding(False, np.nan, f"{peak} The posterior leans on the priors (lesson 9).")
     moved = np.abs(data.X @ peak.direction)
     count = int(np.sum(moved > 1e-6 * moved.max()))
     rows = "1 row is" if count == 1 else f"{count:,} rows are"
@@ -122,7 +125,7 @@ def _separation(result: "Result") -> Finding:
         False,
         count,
         f"{str(peak).partition(': some rows')[0]}, as {rows} predicted perfectly. Only "
-        "the prior limits the effect, so choose it with care and try others (lesson 09).",
+        "the priors, the intercept's among them, limit the effect: try others (lesson 9).",
     )
 
 
@@ -131,27 +134,18 @@ def _prior_conflict(posterior: Posterior) -> Finding:
     if not found:
         return Finding(True, 0, "The data lie where the priors allow.")
     what = "; ".join(conflict.message for conflict in found[:3])
-    return Finding(False, len(found), f"T{what[1:]}. Check its units, or widen it (lesson 03).")
+    return Finding(False, len(found), f"T{what[1:]}. Check its units, or widen it (lesson 3).")
 
 
 def _influence(result: "Result") -> Finding:
     """Rows that are outliers, and whose removal would move the estimates by a standard error."""
-    data, family, best = result.model.likelihood, result.model.family, _best(result)
-    (n, p), (beta, extra) = data.X.shape, data.split(best.point)
-    pearson, deviance = (data.residuals(best.point, kind) for kind in ("pearson", "deviance"))
-    df = n - p - 1
-    if df < 1:
+    data, point = result.model.likelihood, _best(result)
+    if len(data.y) < data.X.shape[1] + 2:
         return Finding(True, np.nan, "There are too few rows to tell.")
-    root = np.sqrt(family.weight(data.eta(beta), data.trials, extra))[:, None] * data.X
-    leverage = np.sum(orth(root / np.maximum(np.linalg.norm(root, axis=0), 1e-300)) ** 2, axis=1)
-    rest = np.maximum(1 - leverage, 1e-12)
-    # What leaving each row out would take off the deviance (Williams, 1987).
-    gain = deviance**2 + pearson**2 * leverage / rest
-    dispersion = np.maximum(np.sum(deviance**2) - gain, 1e-12 * np.sum(deviance**2)) / df
-    if not family.free_dispersion:
-        dispersion, df = np.maximum((np.sum(pearson**2) - pearson**2 / rest) / df, 1), np.inf
-    move = np.abs(pearson) * np.sqrt(leverage / dispersion) / rest * (rest > 1e-10)
-    flagged = (move > 1) & (2 * stdtr(df, -np.sqrt(gain / dispersion)) < ALARM / n)
+    move, outlier = influence.single_rows(data, point, ALARM)
+    together, wild = influence.wild_rows(data, point, ALARM / 4)
+    move = np.where(wild, together, move)
+    flagged = (move > 1) & (outlier | wild)
     if not flagged.any():
         return Finding(True, float(np.nanmax(move)), "No outlying row sways the estimates.")
     return Finding(

@@ -26,7 +26,7 @@ class Conflict:
 def conflicts(posterior: "Posterior") -> list[Conflict]:
     """Estimates that lie far out in the distribution that the prior predicts for them."""
     model, prior, peak = posterior.model, posterior.model.joint_prior, posterior.model.peak
-    p, settled = len(model.terms), prior.matrix @ posterior.estimate.point
+    p, settled = len(model.terms), prior.matrix @ posterior.point
     expected = prior.quantiles(*ndtr(NODES))
     if isinstance(peak, NoMaximum):  # only the posterior can speak for the data
         seen, pulled = settled, np.arange(len(settled)) < p
@@ -63,7 +63,7 @@ def warning(posterior: "Posterior") -> str | None:
     if not (model.chosen_priors or model.family.linear):
         # Defaults are wide, so the likelihood's peak is sought only if the posterior is far out.
         low, high = model.joint_prior.quantiles(0.05, 0.95)
-        settled = model.joint_prior.matrix @ posterior.estimate.point
+        settled = model.joint_prior.matrix @ posterior.point
         if ((low < settled) & (settled < high)).all():
             return None
     pulled = [conflict.message for conflict in conflicts(posterior) if conflict.pulled]
@@ -71,5 +71,5 @@ def warning(posterior: "Posterior") -> str | None:
         return None
     return (
         f"Prior and data conflict: {'; '.join(pulled[:3])}. The posterior is right for these "
-        "priors; check their units and width (lesson 03)."
+        "priors; check their units and width (lesson 3)."
     )

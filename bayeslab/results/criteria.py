@@ -73,7 +73,7 @@ def _criterion(
 
 def dic(posterior: "Posterior") -> Criterion:
     """The deviance at the posterior means + 2p, where p is the mean deviance less that."""
-    at_mean = posterior.model.likelihood.pointwise(posterior.estimate.point[None])[:, 0]
+    at_mean = posterior.model.likelihood.pointwise(posterior.point[None])[:, 0]
     mean = np.empty(len(at_mean))
     for rows, log_density in _pieces(posterior, "DIC"):
         mean[rows] = log_density.mean(axis=1)

@@ -27,31 +27,33 @@ class Fit(Result):
     (-133.1, 123.0, 272.2)
     """
 
+    estimate: Estimate
+
     def __init__(self, model: "GLM", estimate: Estimate) -> None:
-        vars(self).update(model=model, _estimate=estimate)
+        vars(self).update(model=model, estimate=estimate)
 
     @property
-    def estimate(self) -> Estimate:
-        return vars(self)["_estimate"]
+    def point(self) -> Array:
+        return self.estimate.point
 
     @property
     def estimates(self) -> pd.Series:
         """The maximum-likelihood value of each parameter, variance, shape or theta included."""
-        beta, extra = self._printed[0], self.estimate.point[len(self.model.terms) :]
+        beta, extra = self._printed[0], self.point[len(self.model.terms) :]
         return pd.Series(np.append(beta, extra), self.model.parameters, name="estimate")
 
     @cached_property
     def log_likelihood(self) -> float:
-        return float(self.model.likelihood(self.estimate.point[None])[0])
+        return float(self.model.likelihood(self.point[None])[0])
 
     @cached_property
     def deviance(self) -> float:
         """Twice the log-likelihood lost against a model that fits every row, as R gives it."""
-        return float(np.sum(self.model.likelihood.residuals(self.estimate.point, "deviance") ** 2))
+        return float(np.sum(self.model.likelihood.residuals(self.point, "deviance") ** 2))
 
     @cached_property
     def pearson_chi2(self) -> float:
-        return float(np.sum(self.model.likelihood.residuals(self.estimate.point, "pearson") ** 2))
+        return float(np.sum(self.model.likelihood.residuals(self.point, "pearson") ** 2))
 
     @property
     def degrees_of_freedom(self) -> int:
@@ -132,9 +134,9 @@ class Fit(Result):
         table["p_value"] = [f"{p:.4f}" if p >= 1e-4 else "<0.0001" for p in table["p_value"]]
         figures = [f"log-likelihood {self.log_likelihood:.2f}", f"AIC {self.aic:.2f}"]
         figures.append(f"deviance {number(self.deviance)} on {self.degrees_of_freedom:,} df")
-        figures += [f"{extra} {number(self.estimate.point[-1])}"] * bool(extra)
+        figures += [f"{extra} {number(self.point[-1])}"] * bool(extra)
         notes = [", ".join(figures)]
-        if np.isinf(self.estimate.point[-1]):
+        if np.isinf(self.point[-1]):
             notes.append("The counts show no overdispersion, so this is the Poisson limit.")
         title = f"Maximum-likelihood fit: {self.model.formula}"
         return Card(title, self.model.description(), table, notes)

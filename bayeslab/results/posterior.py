@@ -12,7 +12,6 @@ from bayeslab.arrays import Array, read_only
 from bayeslab.design.design import Rows
 from bayeslab.display import Card
 from bayeslab.inference import diagnostics
-from bayeslab.inference.maximum_likelihood import Estimate
 from bayeslab.randomness import Seed, generator
 from bayeslab.results import criteria
 from bayeslab.results.posterior_plots import PosteriorPlots
@@ -53,10 +52,12 @@ class Posterior(Result, PosteriorPlots):
         return {name: self.chains[:, :, j] for j, name in enumerate(self.model.parameters)}
 
     @cached_property
-    def estimate(self) -> Estimate:
-        mean = self.centred_points.mean(axis=0)
-        root = np.transpose(np.linalg.qr(self.centred_points - mean, mode="r"))
-        return Estimate(mean, root / np.sqrt(len(self.points)))
+    def point(self) -> Array:
+        """The posterior means; but the median of θ, whose tail often leaves it no mean."""
+        point, family = self.centred_points.mean(axis=0), self.model.family
+        if family.discrete and family.extra:
+            point[-1] = np.median(self.points[:, -1])
+        return point
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Each parameter's mean, sd, shortest (HPD) interval, effective sample size and R-hat.

@@ -11,7 +11,6 @@ from bayeslab.arrays import Array
 from bayeslab.design.design import Rows
 from bayeslab.display import Immutable
 from bayeslab.inference.blocks import blocks, progress
-from bayeslab.inference.maximum_likelihood import Estimate
 from bayeslab.limits import probability
 from bayeslab.messages import look_up
 from bayeslab.randomness import generator
@@ -46,8 +45,8 @@ class Result(Immutable, ABC):
 
     @property
     @abstractmethod
-    def estimate(self) -> Estimate:
-        """The best single point, centred, and a root of its covariance."""
+    def point(self) -> Array:
+        """The best single value of the parameters, centred."""
 
     @property
     @abstractmethod
@@ -135,6 +134,8 @@ class Result(Immutable, ABC):
         with np.errstate(over="ignore"):
             ratios = np.exp(self._coefficients(np.append(0.5, tails(level))))
         slopes = np.flatnonzero(~self.model.centring.anchors)
+        if not slopes.size:
+            raise ValueError("Ratios need a slope beside an intercept. For rates, use predict().")
         terms = [self.model.terms[j] for j in slopes]
         return pd.DataFrame(ratios[slopes], terms, ["ratio", "lower", "upper"])
 
@@ -147,7 +148,7 @@ class Result(Immutable, ABC):
         >>> bl.GLM("y ~ 1", {"y": [1, 2, 6]}).fit().residuals().round(6).tolist()
         [-2.0, -1.0, 3.0]
         """
-        values = self.model.likelihood.residuals(self.estimate.point, kind)
+        values = self.model.likelihood.residuals(self.point, kind)
         return pd.Series(values, self.model.design.index, name=f"{kind} residual")
 
     def check(self) -> "Report":

@@ -93,6 +93,8 @@ def test_other_kinds_of_table():
     [
         (["1", "2", "3", "4", "5", "6", "7", "8 cm"], "looks like numbers.*'8 cm' in row 7"),
         (x.map("{},5".format), "looks like numbers.*'1,5'"),
+        (x.map("{} kg".format), "looks like numbers"),
+        (["1", "2", "3", *["<1"] * 5], "looks like numbers"),
         (x.map("${}".format), "looks like numbers"),
         (days.astype(str), "pd.to_datetime"),
         (days.dt.strftime("%d/%m/%Y"), "pd.to_datetime"),
@@ -122,7 +124,9 @@ def test_many_levels_must_be_asked_for():
 
 
 def test_missing_values_anywhere_give_one_warning():
-    data = small(x=["1", "NA", *"345678"], g=[*"ab", " ", *"babab"], A=[1, 2, 4, None, 5, 2, 6, 2])
+    data = small(
+        x=["1", "NA", *"345678"], g=["a", "N/A", " ", *"babab"], A=[1, 2, 4, None, 5, 2, 6, 2]
+    )
     with pytest.warns(bl.BayeslabWarning) as caught:
         model = bl.GLM("y ~ x + g", data, "poisson", exposure=data["A"].to_numpy())
     (warning,) = caught
@@ -157,3 +161,23 @@ def test_new_dates():
     for new in (8, "08/03/2024"):
         with pytest.raises(ValueError, match="'x'"):
             result.predict({"x": new})
+
+
+def test_new_times_are_on_the_clock_of_the_data():
+    result = fit("y ~ x", small(x=days.dt.tz_localize("Asia/Tokyo")))
+    for new in ("2024-03-08", "2024-03-07T15:00Z", days[7]):
+        assert result.predict({"x": new})["mean"].item() == approx(22.9551, abs=1e-4)
+
+
+def test_na_is_no_failure():
+    with pytest.warns(bl.BayeslabWarning, match="Dropped 2 of 8"):
+        model = bl.GLM("s ~ x", small(s=["yes", "NA", "no", "yes"] * 2), "binomial")
+    assert model.design.y.tolist() == [1, 0, 1] * 2
+
+
+def test_a_denial_is_the_failure():
+    for data, formula in (
+        (small(s=g.map({"a": "grew", "b": "not grew"})), "s"),
+        (small(s=(g == "a") + 1), "factor(s)"),
+    ):
+        assert bl.GLM(f"{formula} ~ x", data, "binomial").design.y.tolist() == [1, 0] * 4

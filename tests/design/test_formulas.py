@@ -24,7 +24,9 @@ import bayeslab as bl
         ("w ~ C(g, contr.sum)", ["C(g, contr.sum)[S.a]"]),
         ("w ~ C(x > 4)", ["C(x > 4)[T.1]"]),
         ("w ~ Q('x')", ["x"]),
-        ("w ~ poly(x, 2, raw=TRUE)", ["poly(x, 2, raw=TRUE)[0]", "poly(x, 2, raw=TRUE)[1]"]),
+        ("w ~ poly(x, 2, raw=T)", ["poly(x, 2, raw=True)[0]", "poly(x, 2, raw=True)[1]"]),
+        ("w ~ factor(g, c('b', 'a'))", ["factor(g, c('b', 'a'))[T.a]"]),
+        ("w ~ relevel(factor(b), ref='1')", ["relevel(factor(b), ref='1')[T.0]"]),
     ],
 )
 def test_terms(formula, terms):
@@ -38,6 +40,11 @@ def test_terms(formula, terms):
         ("I((x > 2) & (g == 'b'))", [0, 0, 0, 1, 0, 1, 0, 1]),
         ("ifelse(g == 'a', x, 0)", [1, 0, 3, 0, 5, 0, 7, 0]),
         ("I(2^-x)", 0.5 ** np.arange(1, 9)),
+        ("I(~(x > 3))", [1, 1, 1, 0, 0, 0, 0, 0]),
+        ("I(x * !b)", [1, 2, 0, 4, 0, 6, 0, 0]),
+        ("I(b | (x %% 2 == 0))", [0, 1, 1, 1, 1, 1, 1, 1]),
+        ("pmax(x, A, 5)", [5, 5, 5, 5, 5, 6, 7, 8]),
+        ("log(x, 2)", np.log2(np.arange(1, 9))),
         ("pmin(x, 3)", [1, 2, 3, 3, 3, 3, 3, 3]),
     ],
 )
@@ -61,6 +68,14 @@ def test_arithmetic(term, column):
         ("w ~ I(x[0])", "mixes rows"),
         ("w ~ log(x - 1)", "not a finite number in row 0"),
         ("w ~ log(g)", "'g' is text"),
+        *[
+            (f"w ~ I({t})", "in brackets")
+            for t in ["x > 3 & x < 6", "3 < x < 6", "!x > 3", "not b"]
+        ],
+        ("w ~ I(g == 'A')", "never 'A': its levels are 'a' and 'b'"),
+        ("w ~ I(b == '1')", "without the quotes"),
+        ("w ~ np.log(x, A)", "takes 1 value"),
+        ("w ~ relevel(g, 'z')", "no level 'z'"),
         ("w ~ X", "Did you mean 'x'"),
         ("g ~ x", "use family='binomial'"),
         ("w ~ x:offset(A)", "interaction"),
@@ -84,6 +99,9 @@ def test_formulas_that_are_refused(formula, message):
         ({"family": "poisson", "exposure": "b"}, "above zero, but has 0, 0, 0 in rows 0, 1, 3"),
         ({"family": "poisson", "offset": [1, 2]}, "one value for each row"),
         ({"family": "poisson", "trials": "N"}, "use exposure="),
+        ({"family": "poisson", "exposure": "A", "offset": "log(A)"}, "same offset twice"),
+        ({"family": "poisson", "offset": "1000 * A"}, "give it as exposure="),
+        ({"family": "quasipoisson"}, "nearest is 'negative_binomial'"),
         ({"exposure": "A"}, "needs a log link"),
         ({"priors": {"Intercept": bl.Normal(0, 1)}}, "Did you mean 'intercept'"),
         ({"priors": {"variance": bl.Normal(0, 1)}}, "always above zero"),
@@ -101,6 +119,22 @@ def test_every_spelling_of_an_offset():
     for fit in [*fits, bl.GLM("y ~ x + offset(log(A))", small(), "poisson").fit()]:
         assert fit.predict()["mean"][6] == approx(30.7426, abs=1e-4)
         assert fit.predict({"x": 7}, "rate")["mean"][0] == approx(30.7426 / 6, abs=1e-4)
+
+
+def test_an_offset_that_may_lack_its_log():
+    with pytest.warns(bl.BayeslabWarning, match="give it as exposure="):
+        bl.GLM("y ~ x", small(), "poisson", offset="A")
+
+
+def test_a_rate_keeps_an_offset_that_is_no_exposure():
+    a = bl.GLM("y ~ x + offset(log(A)) + offset(0.3 * b)", small(), "poisson").fit()
+    b = bl.GLM("y ~ x", small(), "poisson", exposure="A", offset="0.3 * b").fit()
+    assert a.predict(scale="rate").to_numpy() == approx(b.predict(scale="rate").to_numpy())
+
+
+def test_new_rows_may_replace_a_number_of_trials():
+    fit = bl.GLM("k ~ x", small(), "binomial", trials=10).fit()
+    assert fit.predict({"x": 3, "trials": 20})["mean"][0] == approx(2 * fit.predict()["mean"][2])
 
 
 def test_requests_past_the_limits_take_no_memory():

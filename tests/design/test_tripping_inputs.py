@@ -156,6 +156,7 @@ def test_gaussian_fits_use_t_and_count_the_variance():
     [
         (x, "'z' can be worked out exactly from 'x'"),
         (0.1 * x + 1e6, "'z' can be worked out exactly from 'x'"),
+        ((0.1 * x).astype("float32"), "'z' can be worked out exactly from 'x'"),
         (0.1, "'z' is constant"),
         (0, "'z' is constant"),
     ],

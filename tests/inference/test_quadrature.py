@@ -127,6 +127,32 @@ def test_a_gaussian_model_with_student_t_priors():
     assert_matches(posterior, grids_round(posterior, 81), X, DATA["w"])
 
 
+@pytest.mark.parametrize("sd", [10, 100, 1000])
+def test_a_vague_prior_on_a_mean_that_could_be_zero(sd):
+    y = np.array([0.5, 2, -1, 3, 1.5, 2.5, 0, 1, 3.5, 2, 1, 0.2, 2.2, 1.4])
+    priors = {"intercept": bl.Normal(0, sd), "variance": bl.InverseGamma(3, 3)}
+    posterior = bl.GLM("y ~ 1", {"y": y}, link="log", priors=priors).sample(8000, seed=1)
+    intercept = np.append(np.linspace(-5 * sd, -5.1, 500), np.linspace(-5, 2, 500))
+    assert_matches(posterior, [intercept, np.geomspace(0.2, 40, 100)], np.ones((14, 1)), y)
+
+
+def test_a_vague_prior_on_theta_reaches_the_poisson_limit():
+    y = np.array([1, 9, 3, 12, 5, 2, 8, 14, 4, 6, 0, 7])
+    priors = {"intercept": bl.Normal(0, 10), "theta": bl.InverseGamma(0.01, 0.01)}
+    model = bl.GLM("y ~ 1", {"y": y}, "negative_binomial", priors=priors)
+    b, theta = np.linspace(0, 4, 200)[:, None], np.geomspace(0.01, 1e6, 400)
+    likelihood = sum(log_density(each, "negative_binomial", "log", b, theta) for each in y)
+    by_theta = (np.exp(likelihood) * stats.norm.pdf(b, 0, 10)).sum(axis=0)
+    mass = by_theta * np.diff(np.append(in_scipy(priors["theta"]).cdf(theta), 1))
+    share = mass[theta > 1000].sum() / mass.sum()
+    assert share > 0.05
+    assert (model.sample(4000, seed=1).draws["theta"] > 1000).mean() == pytest.approx(
+        share, abs=0.01
+    )
+    with pytest.raises(ValueError, match="theta is so vague"):
+        model.with_priors({"theta": bl.InverseGamma(0.001, 0.001)}).sample(seed=1)
+
+
 def linear(data, intercept, x, variance):
     priors = {"intercept": intercept, "x": x}
     priors = {name: {"mean": mean, "variance": v} for name, (mean, v) in priors.items()}

@@ -17,9 +17,10 @@ def test_a_main_effect_stays_while_its_interaction_does():
 
 def test_scope_and_direction():
     assert bl.stepwise(seeds("x * f"), lower="f:x").fit.model.terms[-1] == "x:f[T.T]"
-    assert len(bl.stepwise(seeds("x * f"), direction="forward").steps) == 1
+    assert len(bl.stepwise(seeds("x * f"), ".", direction="forward").steps) == 1
     assert len(bl.stepwise(seeds("1"), upper="x + f", direction="backward").steps) == 1
-    assert bl.stepwise(seeds("1").fit(), upper="~ .").fit.model.formula == "y ~ x + f"
+    assert bl.stepwise(seeds("1").fit(), upper="~ . + f").fit.model.formula == "y ~ f"
+    assert bl.stepwise(seeds("x + f"), upper="~ .^2", lower=".").fit.model.formula == "y ~ x + f"
     with pytest.raises(ValueError, match="add 'f'"):
         bl.stepwise(seeds("x"), lower="f")
 

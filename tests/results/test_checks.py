@@ -38,6 +38,14 @@ def test_a_slip_of_the_pen(family, column, value):
         assert "in row 17 " in report["influential rows"].message
 
 
+@pytest.mark.parametrize("column, rows", [("x0", [3, 23]), ("y", [3, 11, 19, 27, 35])])
+def test_codes_for_missing_values_do_not_hide_each_other(column, rows):
+    formula, data, _ = regression("gaussian", rows=40, predictors=1)
+    data["y"] += 3 * data["x0"]
+    data.loc[rows, column] = -999
+    assert "in rows 3" in bl.GLM(formula, data).fit().check()["influential rows"].message
+
+
 def test_the_influence_is_what_refitting_finds():
     formula, data, _ = regression("gaussian", rows=30, predictors=1)
     data.loc[3, ["x0", "y"]] = 4, -9
@@ -66,7 +74,7 @@ def test_a_vague_prior_on_the_variance_is_no_conflict():
 def test_complete_separation_counts_its_rows():
     report = bl.GLM("b ~ x", small(b=[0] * 4 + [1] * 4), "binomial").sample(seed=1).check()
     assert report.problems == ["separation"]
-    assert "'x'" in report["separation"].message and "lesson 09" in report["separation"].message
+    assert "'x'" in report["separation"].message and "lesson 9" in report["separation"].message
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,9 @@ def test_dic_and_waic_by_their_definitions(family, link):
     model = model_of(family, link)
     posterior = model.sample(seed=1)
     logs = pointwise(model, posterior.points)
-    at_mean = -2 * pointwise(model, posterior.points.mean(axis=0)[None]).sum()
+    middle = posterior.points.mean(axis=0)
+    middle[-1] = np.median(posterior.draws.get("theta", middle[-1]))
+    at_mean = -2 * pointwise(model, middle[None]).sum()
     p = -2 * logs.sum(axis=1).mean() - at_mean
     assert [posterior.dic().estimate, posterior.dic().n_parameters] == approx([at_mean + 2 * p, p])
     p, fit = logs.var(axis=0, ddof=1).sum(), logsumexp(logs, axis=0, b=1 / 4000).sum()
@@ -51,6 +53,12 @@ def test_dic_does_not_depend_on_the_number_of_chains():
     for chains in (1, 4, 16):
         dic = bl.GLM(formula, data).sample(16_000 // chains, chains, seed=1).dic()
         assert dic.n_parameters == approx(4, abs=0.12)
+
+
+def test_dic_when_theta_has_no_mean():
+    y, priors = [1, 9, 3, 12, 5, 2, 8, 10, 4, 6, 2, 7], {"theta": bl.InverseGamma(0.4, 0.3)}
+    posterior = bl.GLM("y ~ 1", {"y": y}, "negative_binomial", priors=priors).sample(seed=1)
+    assert 1 < posterior.dic().n_parameters < 2.5
 
 
 def test_loo_warns_of_a_row_that_it_cannot_leave_out():

@@ -1,0 +1,66 @@
+"""A formula's words, as users and R spell them, turned into Python that is safe to parse."""
+
+import re
+from collections.abc import Sequence
+from unicodedata import normalize
+
+from bayeslab.design import functions
+from bayeslab.design.table import no_column
+from bayeslab.messages import suggestion
+
+TEXT = r"""(?P<text>"[^"]*"|'[^']*')"""
+TOKEN = re.compile(
+    rf"""`(?P<quoted>[^`]+)`|\bQ\(["'](?P<patsy>.+?)["']\)|{TEXT}|\.?\d[\w.]*"""
+    r"|(?P<name>[^\W\d][\w.]*)(?=\s*(?P<after>\(|=(?!=)|))|[\^{}]|!(?!=)|%/?%"
+)
+ALIAS = re.compile(rf"{TEXT}|\b_(?P<number>\d+)\b")
+SPELLINGS = {"^": "**", "{": "I(", "}": ")", "!": "~", "%%": "%", "%/%": "//"}
+SPELLINGS["as.factor"] = "factor"
+CONSTANTS = {"T": "True", "F": "False", "TRUE": "True", "FALSE": "False"}
+CONSTANTS |= {name: name for name in ("True", "False", "None", "pi", "np.pi", "numpy.pi")}
+LOGIC = (
+    "Put each comparison in brackets, and use & for and, | for or and ~ for not, as in "
+    "I((x > 3) & ~(g == 'a'))."
+)
+
+
+def quoted(name: str) -> str:
+    """A column's name as a formula must spell it."""
+    if re.fullmatch(r"[^\W\d][\w.]*", name):
+        return name
+    return f"Q('{name}')" if "`" in name else f"`{name}`"
+
+
+def aliased(text: str, columns: Sequence[str]) -> str:
+    """The text with column number 3 written `_3`, so that any name will do."""
+    numbers = {normalize("NFC", name): i for i, name in enumerate(columns)}
+
+    def replace(token: re.Match[str]) -> str:
+        name = token["quoted"] or token["patsy"] or token["name"]
+        if not name or token["after"] == "=" or token[0] in SPELLINGS:
+            return SPELLINGS.get(token[0], token[0])
+        if name in ("and", "or", "not", "in") and name not in numbers:
+            raise ValueError(f"A formula has no {name!r}. {LOGIC}")
+        if token["after"] == "(":
+            return _function(name)
+        if name in numbers:
+            return f"_{numbers[name]}"
+        if name in CONSTANTS or name.partition(".")[0] in functions.CONTRASTS:
+            return CONSTANTS.get(name, name)
+        raise no_column(name, columns)
+
+    return TOKEN.sub(replace, normalize("NFC", text))
+
+
+def _function(name: str) -> str:
+    owner, _, short = name.rpartition(".")
+    known = functions.NUMPY if owner in ("np", "numpy") else functions.FUNCTIONS
+    if owner == "contr" or name == "cbind" or (owner in ("", "np", "numpy") and short in known):
+        return name
+    if short in functions.SUMMARIES:
+        raise ValueError(
+            f"{name}() would be worked out afresh on new rows, and give wrong predictions. Write "
+            "center(x) or scale(x), which remember the data, or put the number in the formula."
+        )
+    common = ["log", "exp", "sqrt", "I", "C", "center", "scale", "poly", "offset", "bs"]
+    raise ValueError(f"A formula cannot use {name}(). {suggestion(short, common)}")
