@@ -61,6 +61,11 @@ def _():
     return 8 / 3  # λ⁷ exp(−3λ) is a gamma density with shape 8 and rate 3
 
 
+@beetle_mean.mistake("That is the traps' own average. Run the chain, and take its mean.")
+def _():
+    return 7 / 3
+
+
 @beetle_mean.mistake("The prior divides by 1 + λ², so its log is subtracted, not added.")
 def _():
     rate = np.linspace(0, 20, 2001)
