@@ -1,5 +1,7 @@
 """Lesson 11 is a template: with only its EDIT cells changed, it must analyse other files."""
 
+import re
+
 import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
@@ -8,6 +10,7 @@ import pytest
 
 import bayeslab as bl
 from bayeslab.bundled import bundled
+from bayeslab.messages import BayeslabWarning
 
 LESSON = nbformat.read(bundled("lessons") / "11_your_own_data.ipynb", as_version=4)
 CELLS = [cell.source for cell in LESSON.cells if cell.cell_type == "code"]
@@ -32,6 +35,17 @@ def test_cleaning_the_untidy_file_gives_the_published_penguins(monkeypatch):
     pd.testing.assert_frame_equal(cleaned[columns], published[columns], check_dtype=False)
 
 
+def test_the_rival_family_that_the_text_suggests(monkeypatch):
+    monkeypatch.chdir(bundled("lessons"))
+    prose = "\n".join(cell.source for cell in LESSON.cells if cell.cell_type == "markdown")
+    edits = [source for source in CELLS if source.startswith("# EDIT")]
+    edits[3] = "rival = " + re.search(r"`(bl\.GLM\(.*?\))`", prose)[1]
+    with pytest.warns(BayeslabWarning, match="Dropped 11"):
+        names = run_with(*edits)
+    assert names["rival"].family.name == "gamma"
+    assert set(names["ranking"].index) == {"first", "rival"}
+
+
 def test_counts_with_an_exposure_and_a_rival_family(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bl.load("survey").to_csv("mine.csv", index=False)
@@ -39,7 +53,7 @@ def test_counts_with_an_exposure_and_a_rival_family(tmp_path, monkeypatch):
         "raw = bl.read_table('mine.csv')",
         "data = raw.copy()",
         "FORMULA, OPTIONS, PRIORS = 'y ~ x', {'family': 'poisson', 'exposure': 'A'}, {}",
-        "rival = bl.GLM('y ~ x', model.data, **OPTIONS | {'family': 'negative_binomial'})",
+        "rival = bl.GLM('y ~ x', model.data, family='negative_binomial', exposure='A')",
         "BASELINE, CHANGE, UNIT = {'x': 0}, {'x': 1}, 'per unit of area'",
     )
     published = np.exp(0.97308 + 1.03827) - np.exp(0.97308)

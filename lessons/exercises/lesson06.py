@@ -138,11 +138,6 @@ def _(doctors):
     return bl.GLM("y ~ smoke + age", doctors, family="poisson")
 
 
-@straight_age.mistake("An offset must be the log of `n`. `exposure=` takes the log for you.")
-def _(doctors):
-    return bl.GLM("y ~ smoke + age", doctors, family="poisson", offset="n")
-
-
 @straight_age.mistake("`C(age)` gives each age its own rate. For a straight line, write `age`.")
 def _(doctors):
     return bl.GLM("y ~ smoke + C(age)", doctors, family="poisson", exposure="n")

@@ -118,7 +118,13 @@ def _(fit):
     return fit.predict({"x": 0.7}, kind="observation").loc[0, ["lower", "upper"]]
 
 
-@exercise.choice("a", "b", "c", hint="Try the florist's method on two flowers weighing 1 and 100.")
+@exercise.choice(
+    "a",
+    "b",
+    "c",
+    hint="Take two flowers weighing 1 and 100. Average their logs, and undo the log.",
+    explain="1 and 100 have a mean of 50.5, but averaging their logs and undoing the log gives 10.",
+)
 def harvest():
     # exp(mean of the logs) is the geometric mean, which lies below the ordinary mean.
     # A gamma regression models the ordinary mean, so its predictions can be added up.
