@@ -14,12 +14,12 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from bayeslab.explore import lifetime, page
-from bayeslab.explore.controls import Button, Choices, Notches, check, choices, written
-from bayeslab.explore.picture import DENSITY, Draw, Picture, Values, as_jpeg, as_png
+from bayeslab.explore.controls import Button, Choices, Notches, check, choices, place, written
+from bayeslab.explore.picture import DENSITY, Draw, Picture, Values, as_address, as_png
 from bayeslab.messages import look_up
 
 QUIET = 0.003  # seconds with no message from the browser, after which none is taken to be waiting
-PATIENCE = 0.1  # however many messages are waiting, draw after this long
+PATIENCE = 0.1  # however many messages are waiting, draw this long after the last picture
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Explorer(widgets.Box):
         self._start = self.settings
         self._lock = threading.RLock()  # JupyterLab sends a slider's moves to a thread of their own
         self._timer: asyncio.TimerHandle | None = None
-        self._waiting_since = 0.0
+        self._drawn_at = 0.0
         self._setting = self._shown = False
 
         actions = {**(buttons or {}), "Reset": lambda values: self._start}
@@ -88,7 +88,7 @@ class Explorer(widgets.Box):
             player.show_repeat = False
             self._links.append(widgets.jslink((track, "value"), (player, "value")))
             footer.insert(0, player)
-        self.image = widgets.Image(format="jpeg")
+        self.image = widgets.Image(format="url")
         self._numbers, self._message = widgets.HTML(), widgets.HTML()
         footer.append(self._message)
         super().__init__(page.arrange(self.image, self._numbers, self.controls.values(), footer))
@@ -118,8 +118,7 @@ class Explorer(widgets.Box):
             self._setting = True
             try:
                 for name, value in changes.items():
-                    with self.controls[name].hold_sync():  # the value and its steps, together
-                        self.controls[name].value = value
+                    place(self.controls[name], value)
             finally:
                 self._setting = False
             self._refresh()
@@ -177,10 +176,11 @@ class Explorer(widgets.Box):
                 self._fail(error)
                 raise
             self.values = frame.values
-            self.image.value = as_jpeg(frame.image)
+            self.image.value = as_address(frame.image)
             self._numbers.value = page.tiles(frame.readouts)
             self._message.value = page.message(frame.note, "note")
             self.remove_class("bl-failed")
+            self._drawn_at = time.monotonic()
 
     def _fail(self, error: Exception) -> None:
         self._message.value = page.message(f"{type(error).__name__}: {error}", "error")
@@ -202,9 +202,8 @@ class Explorer(widgets.Box):
                 loop = asyncio.get_running_loop() if change.owner._property_lock else None
             except RuntimeError:  # not in a kernel
                 loop = None
-            if self._timer is None:
-                self._waiting_since = time.monotonic()
-            if loop is None or time.monotonic() - self._waiting_since > PATIENCE:
+            # Soon after a picture, more moves may have queued up behind this one.
+            if loop is None or time.monotonic() - self._drawn_at > PATIENCE:
                 self._refresh()
                 return
             if self._timer is not None:

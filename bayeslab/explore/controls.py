@@ -139,6 +139,15 @@ class Notches:
                 control.readout_format = f".{int(self.style[1:-1]) + 1}f"
 
 
+def place(control: widgets.ValueWidget, value: Any) -> None:
+    """Set a control. A browser must get any new step in the same message as the value, and ahead
+    of it, or it rounds the value to the old step and sends that back."""
+    with control.hold_sync():
+        control.value = value
+        control.send_state(sorted(control._states_to_send, key="value".__eq__))
+        control._states_to_send.clear()
+
+
 def written(value: Any) -> str:
     """A control's value as it is shown."""
     return f"{value + 0.0:.4g}" if isinstance(value, float) else str(value)

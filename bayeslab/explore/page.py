@@ -9,7 +9,7 @@ CSS = """<style>
 .bl-explorer { flex-flow: row wrap; gap: 4px 20px; align-items: start; max-width: 1080px; }
 .bl-explorer .bl-view { flex: 0 1 auto; min-width: 0; max-width: 100%; overflow: hidden; }
 .bl-explorer .bl-picture { width: 100%; margin: 0; padding: 4px 0; border-radius: 6px;
-  background: white; }
+  background: white; will-change: transform; }
 .bl-explorer .bl-panel { flex: 1 1 240px; min-width: 0; max-width: 680px; overflow: visible;
   padding-top: 4px; }
 .bl-explorer .bl-controls { display: grid; gap: 2px 28px; overflow: visible;
@@ -30,7 +30,7 @@ CSS = """<style>
 .bl-explorer .bl-buttons > * { width: auto; margin: 0; }
 .bl-explorer .bl-buttons > button { padding: 0 14px; border-radius: 4px; }
 .bl-explorer .bl-buttons > .widget-html { flex: 1 1 280px; align-self: center; }
-.bl-readouts { display: flex; gap: 8px; height: 42px; padding-top: 4px;
+.bl-readouts { display: flex; gap: 8px; height: 42px; padding-top: 4px; contain: strict;
   color: var(--jp-ui-font-color1, #222); line-height: 1.35; white-space: nowrap; }
 .bl-readouts div { text-align: center; flex: 1 1 0; }
 .bl-readouts small { display: block; width: 0; min-width: 100%; overflow: hidden;

@@ -1,5 +1,6 @@
 """One figure that is drawn once; after that only the artists that move are drawn again."""
 
+import base64
 import io
 import textwrap
 from collections.abc import Callable, Iterable
@@ -88,11 +89,12 @@ class Picture:
         self._background = None
 
 
-def as_jpeg(image: Image.Image) -> bytes:
-    """For moving pictures: several times quicker to encode than PNG."""
+def as_address(image: Image.Image) -> bytes:
+    """A data URL, for moving pictures. JPEG is several times quicker to encode than PNG, and a
+    browser shows an address sooner than bytes, which it sends through another process."""
     file = io.BytesIO()
-    image.save(file, "JPEG", quality=88, subsampling="4:4:4")
-    return file.getvalue()
+    image.save(file, "JPEG", quality=90, subsampling="4:2:0")  # colour at screen resolution
+    return b"data:image/jpeg;base64," + base64.b64encode(file.getvalue())
 
 
 def as_png(image: Image.Image, caption: str) -> bytes:

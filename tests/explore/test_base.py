@@ -32,6 +32,10 @@ def line(compute=lambda slope: {"end": 2 * slope}, **options):
     return Explorer(compute, draw, {"slope": slider("slope", -2, 2, 1, 0.1)}, **options)
 
 
+def on_show(explorer):
+    return Image.open(io.BytesIO(base64.b64decode(bytes(explorer.image.value).split(b",")[1])))
+
+
 def fragile(slope):
     return {"end": 1 / slope}
 
@@ -43,7 +47,7 @@ def test_a_control_moves_the_numbers_the_figure_and_the_picture():
     assert explorer.values == {"slope": -1.5, "end": -3}
     assert list(explorer.figure.axes[0].lines[0].get_ydata()) == [0, -3]
     assert explorer.image.value != before
-    assert Image.open(io.BytesIO(explorer.image.value)).size == (1360, 640)
+    assert on_show(explorer).size == (1360, 640)
     explorer.buttons["Reset"].click()
     assert explorer.image.value == before
 
@@ -62,6 +66,15 @@ def test_artists_that_move_is_silent_about_still_move():
     explorer = Explorer(lambda end: {}, forgetful, {"end": slider("end", 0, 3, 1)})
     before = explorer.image.value
     assert explorer.set(end=3).image.value != before
+
+
+def test_a_value_between_steps_is_sent_after_a_step_that_fits_it(monkeypatch):
+    explorer, sent = line(), []
+    monkeypatch.setattr(explorer.controls["slope"], "_send", lambda msg, buffers: sent.append(msg))
+    explorer.set(slope=0.1234)
+    (state,) = (message["state"] for message in sent)
+    steps = (state["value"] + 2) / state["step"]
+    assert list(state)[-1] == "value" and steps == pytest.approx(round(steps))
 
 
 def test_setting_several_controls_computes_once():
@@ -113,7 +126,7 @@ def test_a_frame_is_the_live_picture_and_leaves_the_explorer_alone():
     frame = explorer.frame(shape=8, rate=4)
     assert frame.readouts["variance"] == "0.50"
     assert explorer.values is values and explorer.image.value == picture
-    live = Image.open(io.BytesIO(explorer.set(shape=8, rate=4).image.value))
+    live = on_show(explorer.set(shape=8, rate=4))
     assert np.abs(np.asarray(live, float) - np.asarray(frame.image, float)).mean() < 0.5
 
 
