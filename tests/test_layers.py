@@ -22,6 +22,11 @@ LAYERS = [
     ["arrays", "bundled", "display", "limits", "messages", "randomness"],
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
+HELP = """
+import bayeslab.cli, contextlib
+with contextlib.suppress(SystemExit):
+    bayeslab.cli.main(["--help"])
+"""
 
 
 def imports(path):
@@ -49,10 +54,7 @@ def test_imports_point_down():
     "code, unwanted",
     [
         ("import bayeslab", "numpy"),
-        (
-            "import bayeslab.cli as cli, contextlib as c\nwith c.suppress(SystemExit): cli.main(['--help'])",
-            "numpy",
-        ),
+        (HELP, "numpy"),
         ("import bayeslab as bl; bl.GLM('y ~ x + f', bl.load('seeds')).sample()", "matplotlib"),
     ],
 )

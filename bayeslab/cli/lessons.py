@@ -47,9 +47,7 @@ def _lab(args: argparse.Namespace) -> None:
 
     folders, options = split(args.extra)
     if len(folders) > 1:
-        raise ValueError(
-            f'Give one folder, in quotes if it has spaces: "{" ".join(folders)}"'
-        )
+        raise ValueError(f'Give one folder, in quotes if it has spaces: "{" ".join(folders)}"')
     folder = Path(folders[0] if folders else FOLDER).expanduser()
     _init(folder)
     serve(folder, options)
