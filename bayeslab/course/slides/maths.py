@@ -107,6 +107,8 @@ def _mend(parent: Element, in_script: bool = False) -> None:
         parent[0].append(base)
     elif parent.tag not in (*SCRIPTED, "mfrac", "mroot"):
         _space_functions(parent)
+        if parent.tag == "mrow" and {each.tag for each in parent} == {"mtext", "mo"}:
+            SubElement(parent, "mi")  # or "prior × likelihood" is read as one operator, unspaced
 
 
 def _accent(over: Element, mark: str) -> None:
