@@ -20,7 +20,7 @@ def house(rng):
     """Each row of `house` is one week: the mean outdoor `temperature` in °C, and the `gas` burnt
     in kWh. Plot them before you begin."""
     temperature = rng.uniform(0, 14, 20).round(1)
-    mean = rng.uniform(480, 620) + rng.uniform(-32, -26) * temperature
+    mean = rng.uniform(480, 620) + rng.uniform(-30, -25) * temperature
     return pd.DataFrame({"temperature": temperature, "gas": rng.normal(mean, 45).round(1)})
 
 
@@ -103,7 +103,7 @@ def unsquared(house):
         "temperature": {"mean": -20, "variance": 3},
         "variance": {"shape": 3, "scale": 4000},
     }
-    return bl.LinearModel(house, "gas", priors)
+    return bl.LinearModel(house, "gas", priors).to_glm()
 
 
 @model.mistake("`LinearModel` takes variances: square the standard deviations.", credit=0.5)
@@ -114,6 +114,11 @@ def _(unsquared):
 @exercise.given
 def posterior(model, seed):
     return model.sample(n_iterations=1000, n_chains=4, seed=seed)
+
+
+@exercise.condition
+def the_engineer_is_not_contradicted(posterior):
+    return "prior conflict" not in posterior.check().problems
 
 
 @exercise.given
@@ -215,24 +220,28 @@ def _(posterior):
     return np.quantile(mean, [0.05, 0.95])
 
 
+@exercise.given
+def her_model(house):
+    vague = {
+        "intercept": {"mean": 0, "variance": 100},
+        "temperature": {"mean": 0, "variance": 100},
+        "variance": {"shape": 3, "scale": 4000},
+    }
+    return bl.LinearModel(house, "gas", vague).to_glm()
+
+
 @exercise.number(
     hint="Change the two normal priors, and sample again.",
     explain="With these priors, the house seems to burn more gas in warm weather.",
 )
-def vague_slope(house, seed):
+def vague_slope(her_model, seed):
     r"""A neighbour's "vague" priors
 
     A neighbour distrusts the engineer, and wants to "let the data speak". She gives both the
     intercept and the slope a normal prior with mean 0 and *variance* 100, and keeps the
     engineer's prior for $\sigma^2$. What is her posterior mean of the slope? (Read any warning that
     you get.)"""
-    vague = {
-        "intercept": {"mean": 0, "variance": 100},
-        "temperature": {"mean": 0, "variance": 100},
-        "variance": {"shape": 3, "scale": 4000},
-    }
-    hers = bl.LinearModel(house, "gas", vague).sample(seed=seed)
-    return hers.draws["temperature"].mean()
+    return her_model.sample(seed=seed).draws["temperature"].mean()
 
 
 @vague_slope.mistake("That is what truly vague priors give. Hers have standard deviation 10.")

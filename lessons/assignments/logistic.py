@@ -30,22 +30,22 @@ def cups(rng):
 
 
 @exercise.function(at=[(-3, 0.3, 4), (-3, 0.3, 20), (1, -0.5, 3)], hint="Undo the logit.")
-def chance(b0, b1, dose):
+def chance(b1, b2, dose):
     r"""From the line to a probability
 
-    A logistic regression says that $\log\frac{q}{1-q} = \beta_0 + \beta_1 \times \text{dose}$,
+    A logistic regression says that $\log\frac{q}{1-q} = \beta_1 + \beta_2 \times \text{dose}$,
     where $q$ is the probability that a mosquito dies. Write a function that returns $q$."""
-    return 1 / (1 + np.exp(-(b0 + b1 * dose)))
+    return 1 / (1 + np.exp(-(b1 + b2 * dose)))
 
 
 @chance.mistake("That is the probability of surviving. Check the sign inside `np.exp`.")
-def _(b0, b1, dose):
-    return 1 / (1 + np.exp(b0 + b1 * dose))
+def _(b1, b2, dose):
+    return 1 / (1 + np.exp(b1 + b2 * dose))
 
 
 @chance.mistake("Those are the odds. The probability is odds / (1 + odds).")
-def _(b0, b1, dose):
-    return np.exp(b0 + b1 * dose)
+def _(b1, b2, dose):
+    return np.exp(b1 + b2 * dose)
 
 
 @exercise.model(points=2, hint="The response is a number of deaths out of a number of trials.")
@@ -202,14 +202,20 @@ small_gap.mistake("A gap in AIC is not a ratio of probabilities.", answer="c")
 
 
 @exercise.written(points=3)
-def advice(half_dose, wild_kill):
+def advice(candidates, best):
     """Advise the authority
 
-    In three or four sentences, and with no jargon, tell the authority whether the wild mosquitoes
-    are resistant and how well today's dose works. Give one reason for caution."""
+    Using the model that you chose, tell the authority whether the wild mosquitoes are resistant and
+    how well today's dose works. Write three or four sentences with no jargon, and give one reason
+    for caution."""
+    b = candidates[best].estimates
+    start = b["intercept"] + b["strain[T.wild]"]
+    slope = b["dose"] + b.get("dose:strain[T.wild]", 0)
+    lab, wild = -b["intercept"] / b["dose"], -start / slope
+    kill = 1 / (1 + np.exp(-(start + 20 * slope)))
     return (
-        f"The wild mosquitoes are resistant: it takes about {half_dose[1]:.0f} mg/m² to kill half "
-        f"of them, against {half_dose[0]:.0f} for the laboratory strain. Today's dose kills about "
-        f"{wild_kill:.0%} of them. A higher dose should kill more, but we tested nothing above "
+        f"The wild mosquitoes are resistant: it takes about {wild:.0f} mg/m² to kill half "
+        f"of them, against {lab:.0f} for the laboratory strain. Today's dose kills about "
+        f"{kill:.0%} of them. A higher dose should kill more, but we tested nothing above "
         "24 mg/m², and mosquitoes in a cup get more of the spray than those in a house."
     )

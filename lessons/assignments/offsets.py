@@ -86,8 +86,8 @@ def _(roads):
 def rate_ratio(crash_fit):
     """Safer, or not?
 
-    By what factor does a protected lane multiply the crash rate of a painted one? Give the estimate
-    and its 95% interval, worked out from the standard error."""
+    How many times as high is the crash rate on protected lanes as on painted ones? Give the
+    estimate and its 95% interval, from ± 1.96 standard errors on the log scale."""
     return np.exp(crash_fit.summary().loc["lane[T.protected]", ["estimate", "lower", "upper"]])
 
 

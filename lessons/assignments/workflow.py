@@ -17,8 +17,9 @@ from bayeslab.course.exercises import exercise
 
 @exercise.drawn
 def paths(rng):
-    """Rangers dragged a cloth along 100 m of each of 50 paths. Each row of `paths` says whether
-    the edge was `mown` (1) or left long (0), and how many `ticks` clung to the cloth."""
+    """Half of 50 paths, chosen at random, were mown. Rangers then dragged a cloth along 100 m of
+    each. Each row of `paths` says whether the edge was `mown` (1) or left long (0), and how many
+    `ticks` clung to the cloth."""
     mown = rng.permutation(np.repeat([0, 1], 25))
     mean = rng.uniform(2.4, 3.7) / rng.uniform(0.35, 0.7) ** (1 - mown)
     theta = rng.uniform(0.8, 1.5)
@@ -149,17 +150,22 @@ def _(negative_binomial):
     return negative_binomial.with_priors({"theta": bl.Gamma(2, 2)})
 
 
+@exercise.given
+def second_posterior(negative_binomial):
+    return negative_binomial.sample(seed=1)
+
+
 @exercise.number(
     tolerance=0.005,  # two seeds' answers differ by under 0.1%
     hint="Look at `posterior.loo().estimate`.",
     explain="The Poisson model's is far higher, so it would predict new paths far worse.",
 )
-def loo(negative_binomial):
+def loo(second_posterior):
     """Is it better?
 
     Sample the second model, and compare the two by leave-one-out cross-validation. Give the
     second model's LOO on the deviance scale, where lower is better."""
-    return negative_binomial.sample(seed=1).loo().estimate
+    return second_posterior.loo().estimate
 
 
 @loo.mistake("That is the log predictive density. Multiply it by −2.", credit=0.5)
@@ -181,11 +187,6 @@ def mowing_ratio(posterior):
     By what factor does mowing multiply the mean number of ticks? Give the central 95% credible
     interval, from the second model."""
     return np.quantile(np.exp(posterior.draws["mown"]), [0.025, 0.975])
-
-
-@mowing_ratio.also_right
-def _(posterior):
-    return posterior.ratios().loc["mown", ["lower", "upper"]]
 
 
 @mowing_ratio.mistake("That interval is for the log of the factor. Undo the log.", credit=0.5)
@@ -214,12 +215,12 @@ def _(posterior):
 
 
 @exercise.written(points=3)
-def report(negative_binomial):
+def report(second_posterior):
     """Report to the park
 
     In four or five sentences, tell the park what mowing seems to do and how sure you are. Say why
     you did not use the first model, and what it would have got wrong."""
-    ratio = np.exp(negative_binomial.sample(seed=1).draws["mown"])
+    ratio = np.exp(second_posterior.draws["mown"])
     lower, middle, upper = np.quantile(ratio, [0.025, 0.5, 0.975])
     return (
         f"Mown paths have about {middle:.0%} as many ticks as unmown ones, though anything from "

@@ -1,6 +1,7 @@
 """The assignments that come with the package."""
 
 import nbformat
+import pandas as pd
 import pytest
 from assignments.classroom import errors, kernel, rows, run, seeded
 
@@ -66,3 +67,31 @@ def test_tolerances_set_by_hand_allow_any_seed():
             assert mark(assignment.steps[name], [answer], key[name]), (name, seed)
         too_sure = first.ratios().loc["mown", ["lower", "upper"]].tolist()
         assert mark(assignment.steps["mowing_ratio"], too_sure, key["mowing_ratio"]).named
+
+
+def test_the_engineer_s_priors_suit_every_house():
+    assignment = Assignment(shipped()["linear"])
+    for seed in range(8):
+        model = assignment.workings(assignment.draw(seed)[0]).value("model", 0)
+        assert "prior conflict" not in model.sample(seed=seed).check().problems
+
+
+def test_the_advice_quotes_the_model_that_was_chosen():
+    assignment, chosen = Assignment(shipped()["logistic"]), set()
+    for seed in range(6):
+        tables, key = assignment.draw(seed)
+        [best] = key["best"]["right"][0]
+        fit = assignment.workings(tables).value("candidates", 0)[best]
+        cup = pd.DataFrame({"strain": ["wild"], "dose": [20], "exposed": [1]})
+        assert f"about {fit.predict(cup)['mean'].item():.0%}" in key["advice"]["right"][0]
+        chosen.add(best)
+    assert len(chosen) == 2
+
+
+def test_a_prediction_among_numbers_is_read_and_an_absurd_model_is_merely_wrong():
+    assignment = Assignment(shipped()["offsets"])
+    _, key = assignment.draw(seed=1)
+    shape, rate = key["gamma_40"]["right"][0]["centre"]
+    assert assignment.steps["gamma_40"].kind.record((shape, pd.Series([rate]))) == [shape, rate]
+    altered = key["tree_fit"]["right"][0] | {"response": [10**400, 1]}
+    assert not mark(assignment.steps["tree_fit"], altered, key["tree_fit"])

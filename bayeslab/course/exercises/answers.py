@@ -93,7 +93,7 @@ def describe(answer: Any) -> str:
 def as_floats(answer: Any, wanted: str) -> NDArray[np.float64]:
     """The numbers in an answer, whichever container holds them."""
     try:
-        array = np.asarray(answer)
+        array = np.asarray(list(map(_lone, answer)) if isinstance(answer, list | tuple) else answer)
         numeric = array.dtype.kind in "iuf" or (
             array.dtype == object and all(isinstance(x, Real | Decimal) for x in array.flat)
         )
@@ -102,6 +102,11 @@ def as_floats(answer: Any, wanted: str) -> NDArray[np.float64]:
     except (ValueError, TypeError, OverflowError):
         pass
     raise WrongForm(f"The answer should be {wanted}, but yours is {describe(answer)}.")
+
+
+def _lone(part: Any) -> Any:
+    """The number in a one-row column, such as `predict` gives. Anything else is left as it is."""
+    return np.ravel(part)[0] if getattr(part, "size", 0) == 1 else part
 
 
 def figures(values: Any, most: int = 6) -> str:

@@ -72,7 +72,8 @@ def _same(value: Any, right: Any) -> bool:
         alike = isinstance(value, list) and len(value) == len(right)
         return alike and all(map(_same, value, right))
     if isinstance(right, float):
-        return isinstance(value, int | float) and abs(value - right) <= 1e-9 + 1e-7 * abs(right)
+        margin = 1e-9 + 1e-7 * abs(right)
+        return isinstance(value, int | float) and right - margin <= value <= right + margin
     return bool(value == right)
 
 

@@ -4,7 +4,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from bayeslab.course.exercises.kinds import Function
 from bayeslab.messages import suggestion
 
 Code = Callable[..., Any]
+_signature = lru_cache(1024)(inspect.signature)  # asked for at every step of every seed
 
 
 @dataclass(eq=False)
@@ -39,7 +40,7 @@ class Step:
 
     def needs(self, code: Code) -> list[str]:
         """The steps that the code asks for. A function's own arguments come before a `*`."""
-        arguments = inspect.signature(code).parameters.values()
+        arguments = _signature(code).parameters.values()
         return [a.name for a in arguments if not self.is_function or a.kind is a.KEYWORD_ONLY]
 
 
