@@ -18,6 +18,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
         "-o", "--output", type=Path, required=True, metavar="COURSE_DIR", help="the course folder"
     )
     assign.add_argument("--id-column", metavar="HEADING", help="the roster's column of IDs")
+    assign.add_argument("--sheet", metavar="NAME", help="the sheet, if a workbook has several")
     assign.set_defaults(run=_assign)
 
     grade = _course_command(subparsers, "grade", "mark submissions, without running them")
@@ -43,7 +44,7 @@ def _course_command(
 def _assign(args: argparse.Namespace) -> None:
     from bayeslab.course.assignments.assigning import assign
 
-    print(*assign(args.assignment, args.roster, args.output, args.id_column), sep="\n")
+    print(*assign(args.assignment, args.roster, args.output, args.id_column, args.sheet), sep="\n")
 
 
 def _grade(args: argparse.Namespace) -> None:

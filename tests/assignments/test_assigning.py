@@ -173,3 +173,36 @@ def test_a_roster_that_would_lose_a_student_is_refused(tmp_path, text, message):
     (tmp_path / "roster.csv").write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=message):
         read_roster(tmp_path / "roster.csv")
+
+
+def test_the_same_class_under_other_ids_is_refused(tmp_path, capsys):
+    set_quiz(tmp_path)
+    assert set_quiz(tmp_path, ["a@example.org", "b@example.org", "c@example.org"]) == 1
+    assert "under other IDs" in capsys.readouterr().err and len(handouts(tmp_path)) == 3
+
+
+def test_a_run_that_failed_half_way_leaves_nobody_with_a_draft_s_data(tmp_path):
+    once = "@exercise.condition\ndef once():\n    return next(FIRST)\nFIRST = iter([True])\n"
+    assert set_quiz(tmp_path, source=QUIZ + once) == 1 and len(handouts(tmp_path)) == 1
+    assert set_quiz(tmp_path, source=QUIZ.replace("20,", "900,")) == 0
+    for student, values in heights(tmp_path).items():
+        assert min(values) > 800
+        assert str(values[0]).encode() in handouts(tmp_path)[f"quiz-{student}.ipynb"]
+
+
+def test_a_correction_to_the_course_s_copy_is_not_lost(tmp_path):
+    set_quiz(tmp_path)
+    private = tmp_path / "course/private/quiz"
+    (private / "quiz.py").write_text(QUIZ + "# corrected", encoding="utf-8")
+    set_quiz(tmp_path)
+    assert (private / "earlier/quiz-1.py").read_text(encoding="utf-8").endswith("# corrected")
+
+
+def test_a_roster_on_one_of_several_sheets(tmp_path):
+    with pd.ExcelWriter(roster := tmp_path / "a.xlsx") as book:
+        for sheet, student in [("Old", "001"), ("New", "002")]:
+            row = {"Student No.": [student], "Surname": "A", "Forename": "Student"}
+            pd.DataFrame(row).to_excel(book, sheet_name=sheet, index=False)
+    assert run("assign", "logistic", "--roster", roster, "--sheet", "New", "-o", tmp_path) == 0
+    [student] = Store(tmp_path, "logistic").students.values()
+    assert (student.id, student.name) == ("002", "Student A")

@@ -247,3 +247,45 @@ def test_copying_is_told_from_luck(size):
     # Students who get everything wrong, and yet give plausible numbers.
     unlucky = [classmates.source("0", typed(answers(), n)) for n in (2, 3, 4, 17) * 100]
     assert not any(unlucky)
+
+
+def test_output_pasted_from_a_classmate_is_flagged_and_displaces_nothing(folder):
+    later = json.loads((folder / "in/009.ipynb").read_bytes())["cells"][-1]
+    edit(folder / "in/007.ipynb", lambda notebook: notebook["cells"].append(later))
+    row = grade(folder)["007"]
+    assert [row[x] for x in ("automatic", "why", "status")] == ["5", "pending", "flagged"]
+    assert "the handout of '009'" in row["notes"]
+
+
+def test_the_teacher_hears_of_an_altered_record(folder):
+    edit(folder / "in/009.ipynb", lambda x: records(x)[-1]["answers"]["unit"].update(value=[7]))
+    assert "'unit' has been altered" in grade(folder)["009"]["notes"]
+
+
+def test_backslashes_in_a_written_answer_are_kept(folder, execute):
+    words = r"As \beta \approx \theta, \xi is \underline{small}."
+    notebook = nbformat.read(folder / "in/009.ipynb", as_version=4)
+    handout = nbformat.read(folder / "course/handouts/quiz/quiz-009.ipynb", as_version=4)
+    notebook.cells[-3].source = handout.cells[-3].source.replace("...", words)
+    nbformat.write(execute(notebook), folder / "in/009.ipynb")
+    grade(folder, folder / "in/009.ipynb")
+    assert (
+        openpyxl.load_workbook(folder / "course/results/quiz/written.xlsx").active["C2"].value
+        == words
+    )
+
+
+def test_a_zipped_project_a_zip_too_deep_and_a_pdf_renamed_by_canvas(folder):
+    (folder / "new").mkdir()
+    with zipfile.ZipFile(folder / "new/project.zip", "w") as project:
+        project.write(folder / "in/007.ipynb", "final.ipynb")
+        for i in range(200):
+            project.writestr(f".venv/{i}.py", "")
+    with zipfile.ZipFile(folder / "mine.zip", "w") as mine:
+        mine.write(folder / "in/008.ipynb", "final.ipynb")
+    with zipfile.ZipFile(folder / "new/outer.zip", "w") as outer:
+        outer.write(folder / "mine.zip", "mine.zip")
+    (folder / "new/student_12_34_quiz-009.pdf").write_bytes(b"%PDF")
+    grades = grade(folder, folder / "new")
+    assert [row["status"] for row in grades.values()] == ["pending", "corrupt", "corrupt"]
+    assert "must be unpacked" in grades["008"]["notes"]

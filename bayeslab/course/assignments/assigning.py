@@ -6,20 +6,23 @@ from pathlib import Path
 from tqdm import tqdm
 
 from bayeslab.course.assignments.definition import Assignment, shipped
-from bayeslab.course.assignments.formats import load, save, write
+from bayeslab.course.assignments.formats import load, replace_keeping, save, write
 from bayeslab.course.assignments.notebooks import notebook
-from bayeslab.course.assignments.roster import check_distinct, read_roster
+from bayeslab.course.assignments.roster import check_distinct, check_same_ids, read_roster
 from bayeslab.course.assignments.store import Store, Student, digest
 from bayeslab.messages import listing, look_up, suggestion
 
 
-def assign(which: str, roster: Path, course: Path, id_column: str | None = None) -> list[str]:
+def assign(
+    which: str, roster: Path, course: Path, id_column: str | None = None, sheet: str | None = None
+) -> list[str]:
     """Write a handout for each student, and say what was done. Nobody's data ever change."""
     store, assignment = _open(which, course)
-    listed = read_roster(roster, id_column)
+    listed = read_roster(roster, id_column, sheet)
     names = {each.id: each.name for each in store.students.values()}
+    check_distinct([*names, *listed])
+    check_same_ids(names, listed)
     names |= {student: name or names.get(student, "") for student, name in listed.items()}
-    check_distinct(names)
     revised = store.class_list.exists() and _check_revision(store, assignment)
 
     students, changed = [], []
@@ -27,7 +30,7 @@ def assign(which: str, roster: Path, course: Path, id_column: str | None = None)
         made, written = _hand_out(store, assignment, student, name)
         students.append(asdict(made))
         changed += [] if written else [store.stem(student)]
-    write(store.source, assignment.source)
+    replace_keeping(store.source, assignment.source.encode())
     new, kept = len(names) - len(store.students), len(names) - len(listed)
     source = digest(assignment.source)
     save(store.class_list, students=students, outline=assignment.outline, source=source)
@@ -87,14 +90,14 @@ def _hand_out(
     """Bring a student's record and handout up to date. False if the handout was left alone."""
     path, source = store.record_path(student), digest(assignment.source)
     # Data are stored and never drawn again: NumPy's generators may change between versions.
-    if path.exists():
-        record = load(path)
-    elif student in store.students:
+    record = load(path) if path.exists() else {}
+    if student in store.students and not record:
         raise ValueError(f"{path} is missing. Restore it from a backup: it holds a student's data.")
-    else:
+    # A run that failed may have left data from a draft, for a student who was never listed.
+    if student not in store.students and record.get("source") != source:
         tables, key = assignment.draw(int(store.secret("data", student), 16))
         code = "handout-" + store.secret("code", student, tables)[:20]
-        record = {"tables": tables, "key": key, "code": code, "source": source, "handout": None}
+        record |= {"tables": tables, "key": key, "code": code, "source": source}
     if record["source"] != source:
         record |= {"key": assignment.key(record["tables"]), "source": source}
 
@@ -102,7 +105,7 @@ def _hand_out(
     text = notebook(assignment, who, record["tables"])
     handout = store.handouts / f"{store.stem(student)}.ipynb"
     present = handout.read_text(encoding="utf-8", errors="replace") if handout.exists() else text
-    untouched = present == text or digest(present) == record["handout"]
+    untouched = present == text or digest(present) == record.get("handout")
     save(path, **record | ({"handout": digest(text)} if untouched else {}))
     if untouched:
         write(handout, text)

@@ -1,5 +1,6 @@
 """How things are stored: each with the version of its format, and never half written."""
 
+import itertools
 import json
 from pathlib import Path
 from typing import Any
@@ -42,3 +43,11 @@ def write(path: Path, contents: str | bytes) -> None:
         raise OSError(
             f"{path} cannot be replaced. If it is open, close it and try again."
         ) from None
+
+
+def replace_keeping(path: Path, contents: bytes) -> None:
+    """Keep a file that differs in `earlier/`: it may hold the teacher's edits, or more marks."""
+    if path.exists() and (old := path.read_bytes()) != contents:
+        names = (path.parent / f"earlier/{path.stem}-{n}{path.suffix}" for n in itertools.count(1))
+        write(next(name for name in names if not name.exists()), old)
+    write(path, contents)

@@ -76,6 +76,8 @@ def _result(
         result.status = "pending"
     if unrun := [name for name in store.assignment.forms if name not in chosen.answers]:
         result.notes.append(f"No output is saved for {listing(unrun)}.")
+    if unreadable := [each.question.name for each in marks if each.feedback.status == "form"]:
+        result.notes.append(f"The saved output for {listing(unreadable)} has been altered.")
     # A file that cannot be read may be a later version, so the teacher hears of those too.
     others = [each for each in files if each is not chosen]
     if others:
@@ -92,6 +94,11 @@ def _result(
     if found := classmates.source(student.id, unexplained):
         result.status = "flagged"
         result.notes.append(f"The answers to {listing(found[1])} fit the data of {found[0]!r}.")
+    if chosen.others:
+        result.status = "flagged"
+        result.notes.append(
+            f"It holds output from the handout of {listing(sorted(chosen.others))}."
+        )
     return result
 
 

@@ -97,7 +97,7 @@ def _question(assignment: Assignment, question: Question, key: dict[str, Key] | 
 
 def _blank(question: Question) -> str:
     if isinstance(question.kind, Written):
-        return f'{question.name} = """\n...\n"""'
+        return f'{question.name} = r"""\n...\n"""'  # raw, so that \beta stays \beta
     return blank_code(question) + _reminder(question.kind)
 
 

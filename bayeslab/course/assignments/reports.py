@@ -1,9 +1,8 @@
 """What marking leaves behind: the gradebook, a page for each student and the class report."""
 
-import base64
 import csv
 import io
-import itertools
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,11 +12,9 @@ from typing import Any
 import jinja2
 import numpy as np
 from markupsafe import Markup
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from bayeslab.course.assignments.definition import heading
-from bayeslab.course.assignments.formats import write
+from bayeslab.course.assignments.formats import replace_keeping, write
 from bayeslab.course.assignments.store import Store, Student
 from bayeslab.course.assignments.submissions import Submission
 from bayeslab.course.exercises.feedback import Feedback, as_html
@@ -98,7 +95,7 @@ class Results:
     def finish(self, submissions: list[Submission], problems: list[str]) -> None:
         folder = self.store.results
         columns = ["id", "name", *self.assignment.forms, "automatic", "total", "out_of"]
-        _replace_keeping(folder / "grades.csv", _csv([*columns, "status", "notes"], self.rows))
+        replace_keeping(folder / "grades.csv", _csv([*columns, "status", "notes"], self.rows))
         files = _csv(["file", "student", "status", "note"], map(vars, submissions))
         write(folder / "files.csv", files)
 
@@ -117,7 +114,7 @@ class Results:
             scores=scores,
             out_of=out_of,
             quartiles=np.quantile(scores, [0.25, 0.5, 0.75]) if scores else None,
-            plot=_histogram(scores, out_of),
+            histogram=_histogram(scores, out_of),
             earned=earned,
             strays=[each for each in submissions if not each.student],
             problems=problems,
@@ -144,23 +141,12 @@ def _cell(value: str | float) -> str:
     return "'" + value if value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
-def _replace_keeping(path: Path, contents: bytes) -> None:
-    """Keep the old file: the teacher may have edited it, or may have left submissions out."""
-    if path.exists() and (old := path.read_bytes()) != contents:
-        names = (path.parent / "earlier" / f"{path.stem}-{n}.csv" for n in itertools.count(1))
-        write(next(name for name in names if not name.exists()), old)
-    write(path, contents)
+def _histogram(scores: list[float], out_of: float) -> dict[int, int]:
+    """How many scores lie nearest to each of some evenly spaced numbers.
 
-
-def _histogram(scores: list[float], out_of: float) -> str:
-    figure = Figure(figsize=(7.5, 2.6), layout="constrained")
-    ax = style.axes(figure.subplots())
-    width = max(1, np.ceil(out_of / 25))
-    bins = np.arange(-width / 2, out_of + width, width).tolist()
-    ax.hist(scores, bins=bins, color=style.POSTERIOR, edgecolor="white")
-    ax.set(xlabel=f"Points out of {out_of:g}", ylabel="Students")
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True, nbins="auto", steps=[1, 2, 5, 10]))
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=180)
-    return base64.b64encode(picture.getvalue()).decode()
+    >>> _histogram([0, 1.5, 2, 2.25], out_of=3)
+    {0: 1, 1: 0, 2: 3, 3: 0}
+    """
+    width = max(1, math.ceil(out_of / 25))
+    counts = Counter(int(score / width + 0.5) for score in scores)
+    return {i * width: counts[i] for i in range(math.ceil(out_of / width) + 1)}

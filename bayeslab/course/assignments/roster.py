@@ -13,13 +13,19 @@ from bayeslab.reading import read_table
 IDS = ["id", "studentid", "idnumber", "studentnumber", "studentno", "sid", "sisuserid"]
 IDS += ["orgdefinedid", "userid", "username", "login", "email", "emailaddress"]
 NAMES = [["name"], ["fullname"], ["studentname"], ["student"]]
-NAMES += [["firstname", "lastname"], ["firstname", "surname"], ["givenname", "familyname"]]
+NAMES += [
+    [first, last]
+    for first in ("firstname", "givenname", "forename")
+    for last in ("lastname", "familyname", "surname")
+]
 LONGEST_ID = 100
 
 
-def read_roster(path: Path, id_column: str | None = None) -> dict[str, str]:
+def read_roster(
+    path: Path, id_column: str | None = None, sheet: str | None = None
+) -> dict[str, str]:
     """Each student's name (which may be empty), by ID."""
-    table = read_table(path, text=True).map(lambda cell: " ".join(cell.split()))
+    table = read_table(path, sheet=sheet, text=True).map(lambda cell: " ".join(cell.split()))
     columns = {_bare(str(column)): column for column in table if any(table[column])}
     if id_column is None:
         chosen = next((columns[name] for name in IDS if name in columns), None)
@@ -54,6 +60,18 @@ def check_distinct(students: Iterable[str]) -> None:
                 f"The IDs {other!r} and {student!r} differ only in case or leading zeros, which "
                 "spreadsheets drop. Spell each ID in one way, as in any earlier roster."
             )
+
+
+def check_same_ids(earlier: dict[str, str], listed: dict[str, str]) -> None:
+    """Refuse a roster that gives the same class other IDs: each would get a second handout."""
+    absent = {name: student for student, name in earlier.items() if name and student not in listed}
+    again = [student for student in listed if student not in earlier and listed[student] in absent]
+    if len(again) > max(1, len(listed) / 2):
+        name = listed[again[0]]
+        raise ValueError(
+            f"Most of these students already have handouts under other IDs: {name!r} was "
+            f"{absent[name]!r}, and is now {again[0]!r}. Name the earlier IDs with --id-column."
+        )
 
 
 def _bare(heading: str) -> str:

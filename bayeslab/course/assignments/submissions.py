@@ -34,6 +34,7 @@ class Submission:
     student: str = ""
     answers: dict[str, Any] = field(default_factory=dict)  # None for a question left blank
     time: float = 0  # of the last answer, by the student's clock
+    others: set[str] = field(default_factory=set)  # IDs in whose handouts some were recorded
 
 
 def read_submissions(places: Sequence[Path], store: Store) -> list[Submission]:
@@ -92,11 +93,17 @@ class _Reader:
             if len(raw) > LARGEST:
                 note = f"The file is over {LARGEST // 10**6} MB."
                 yield Submission(name, "oversized", note, self._owner(name, raw))
+            elif not (name.lower().endswith(".zip") and raw.startswith(b"PK")):
+                yield self._notebook(name, json.loads(raw))
             elif members := [] if nested else _zipped(name, raw):
                 for member in members:
                     yield from self.read(*member, nested=True)
             else:
-                yield self._notebook(name, json.loads(raw))
+                note = (
+                    f"This zip file is empty, is too deep in others or has over {MOST_IN_A_ZIP} "
+                    "notebooks. It must be unpacked first."
+                )
+                yield Submission(name, "corrupt", note, self._owner(name, raw))
         except NewerFormat as error:
             yield Submission(name, "newer-format", str(error), self._owner(name, raw))
         except Exception:  # anything at all may be in a file, and none of it may stop the batch
@@ -107,7 +114,10 @@ class _Reader:
         """Whose an unreadable file is, by a handout's code in it or else by its name."""
         code, path = CODE.search(raw), PurePosixPath(name)
         owner = self.codes.get(code[0].decode()) if code else None
-        return owner or self.names.get(path.stem) or self.names.get(path.parent.name, "")
+        # Course systems put words of their own before a file's name.
+        ending = "".join(path.stem.rpartition(f"{self.store.name}-")[1:])
+        names = (self.names[x] for x in (path.stem, ending, path.parent.name) if x in self.names)
+        return owner or next(names, "")
 
     def _notebook(self, name: str, notebook: Any) -> Submission:
         outputs = [output for cell in notebook["cells"] for output in cell.get("outputs", [])]
@@ -136,19 +146,25 @@ class _Reader:
         return self._answers(Submission(name, "read", student=owner), records)
 
     def _answers(self, submission: Submission, records: list[Any]) -> Submission:
-        """Keep the last answer recorded for each question."""
-        entries = [entry for record in records for entry in record["answers"].items()]
-        for question, entry in sorted(entries, key=lambda each: float(each[1]["time"])):
+        """Keep each question's last answer. One pasted in never displaces the student's own."""
+        code = self.store.students[submission.student].code
+        submission.others = {str(x["student"])[:100] for x in records} - {submission.student}
+        entries = [
+            (record["code"] == code, float(entry["time"]), question, entry)
+            for record in records
+            for question, entry in record["answers"].items()
+        ]
+        for _, time, question, entry in sorted(entries, key=lambda each: each[:2]):
             if len(json.dumps(entry)) > LARGEST_ANSWER:
                 raise ValueError("no handout records so much")
             if question in self.store.assignment.forms:
                 submission.answers[question] = entry["value"]
-                submission.time = float(entry["time"]) if entry["value"] else submission.time
+                submission.time = time if entry["value"] else submission.time
         return submission
 
 
 def _zipped(name: str, raw: bytes) -> list[tuple[str, Opener]]:
-    if not (name.lower().endswith(".zip") and raw.startswith(b"PK")):
-        return []
     members = _members(zipfile.ZipFile(io.BytesIO(raw)), name)
+    if len(members) > MOST_IN_A_ZIP:  # a whole project's folder
+        members = [each for each in members if each[0].lower().endswith(".ipynb")]
     return members if len(members) <= MOST_IN_A_ZIP else []
