@@ -20,7 +20,7 @@ from urllib.parse import quote
 import pytest
 from jupyter_server.serverapp import shutdown_server
 
-PATIENCE = 180_000  # milliseconds
+PATIENCE = 90_000  # milliseconds
 NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false"},
@@ -52,6 +52,8 @@ class Lab:
         page.set_default_timeout(PATIENCE)
         where = f"lab/tree/{quote(name)}" if name else ""
         page.goto(f"{self.info['url']}{where}?token={self.info['token']}")
+        if name:  # the notebook that was open last time comes back first
+            page.wait_for_function(f"name => {NOTEBOOK}?.context?.path === name", arg=name)
         page.wait_for_function(
             f"{NOTEBOOK}?.sessionContext?.session?.kernel?.connectionStatus === 'connected'"
         )

@@ -81,10 +81,12 @@ def test_results_are_immutable_and_own_their_data():
     data = small()
     model = bl.GLM("y ~ x", data, "poisson", exposure=data["A"].to_numpy(float))
     data.loc[:, ["x", "y", "A"]] = 1
-    model.data.loc[:, "x"] = 0
+    copy = model.data
+    copy.loc[:, "x"] = 0
     model.priors.clear()
     fit, posterior = model.fit(), model.sample(seed=1)
     assert fit.estimates["x"] == approx(0.211413, abs=1e-6)
+    assert model.data["x"].tolist() == small()["x"].tolist()
     for thing in (model, fit, posterior):
         with pytest.raises(AttributeError, match="cannot be changed"):
             thing.formula = "y ~ 1"
