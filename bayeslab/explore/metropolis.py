@@ -131,7 +131,7 @@ class Walk:
 
 
 def _readouts(values: Values) -> dict[str, str]:
-    labels = ["accepted so far", "proposal ÷ where it was", "random number", "so the chain"]
+    labels = ["accepted so far", "height ratio", "random number", "so the chain"]
     if not values["steps"]:
         return dict.fromkeys(labels, "–")
     ratio = values["ratios"][-1]
