@@ -15,12 +15,19 @@ from bayeslab.course.kernel import OwnKernel
 
 QUIZ = '''"""A quiz."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
 from bayeslab.course.exercises import exercise
 
 FACTOR = 1000
+
+
+@cache
+def length():
+    return "cm"
 
 
 @exercise.drawn
@@ -60,7 +67,7 @@ def log_mm(metres):
 @exercise.choice("cm", "kg")
 def unit():
     """Which is a length?"""
-    return "cm"
+    return length()
 
 
 @exercise.written(points=3)

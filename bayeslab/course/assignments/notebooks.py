@@ -117,11 +117,14 @@ def _needed(assignment: Assignment, steps: Any) -> Iterator[Step]:
 
 def _preamble(assignment: Assignment) -> str:
     """The file's own imports, constants and helper functions, which its solutions may use."""
-    parts = [
-        ast.get_source_segment(assignment.source, node) or ""
-        for node in ast.parse(assignment.source).body
-        if not isinstance(node, ast.Expr) and not getattr(node, "decorator_list", None)
-    ]
+    parts = []
+    for node in ast.parse(assignment.source).body:
+        decorators = [ast.unparse(each) for each in getattr(node, "decorator_list", [])]
+        # A step has its own name, and a mistake is decorated with its question's.
+        names = {getattr(node, "name", ""), *(each.split(".")[0] for each in decorators)}
+        if not isinstance(node, ast.Expr) and names.isdisjoint(assignment.steps):
+            parts += [f"@{each}" for each in decorators]
+            parts.append(ast.get_source_segment(assignment.source, node) or "")
     known = [*SET_UP.split("\n"), "from bayeslab.course.exercises import exercise"]
     return "\n".join(part for part in parts if part not in known)
 
