@@ -226,3 +226,8 @@ def test_text_keeps_the_zeros_that_a_workbook_shows(workbook):
     book["roster"]["A2"].number_format = "000"
     book.save(path)
     assert list(bl.read_table(path, text=True).id) == ["007", "010"]
+
+
+def test_a_person_called_sum_is_no_total(tmp_path):
+    (tmp_path / "class.csv").write_text("surname,forename,id\nA,B,1\nSum,C,2\n", encoding="utf-8")
+    assert bl.read_table(tmp_path / "class.csv", text=True)["id"].tolist() == ["1", "2"]

@@ -1,5 +1,6 @@
 """How far draws can be trusted, by arviz-stats. Draws are (iterations, chains, parameters)."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,36 +15,66 @@ def _arviz() -> Any:
     return array_stats
 
 
+def _halves(draws: Array) -> Array:
+    """(parameters, half chains, iterations)"""
+    half = len(draws) // 2
+    return np.hstack([draws.T[:, :, :half], draws.T[:, :, len(draws) - half :]]).copy()
+
+
+@lru_cache(maxsize=2)
+def _normal_at_half_ranks(count: int) -> Array:
+    return ndtri((np.arange(2 * count - 1) / 2 + 5 / 8) / (count + 1 / 4))
+
+
 def _normal_scores(values: Array) -> Array:
     """Each parameter's draws replaced by normal quantiles of their ranks; ties share a rank."""
-    flat, count = values.reshape(len(values), -1), values[0].size
-    normal = ndtri((np.arange(2 * count - 1) / 2 + 5 / 8) / (count + 1 / 4))  # at each half rank
-    scores = np.empty(flat.shape)
+    flat, normal = values.reshape(len(values), -1), _normal_at_half_ranks(values[0].size)
+    scores, is_start = np.empty(flat.shape), np.ones(flat.shape[1] + 1, dtype=bool)
     for row, out in zip(flat, scores, strict=True):
         order = np.argsort(row)
-        starts = np.flatnonzero(np.diff(row[order], prepend=np.nan, append=np.nan))
-        out[order] = np.repeat(normal[starts[:-1] + starts[1:] - 1], np.diff(starts))
+        ordered = row[order]
+        is_start[1:-1] = ordered[1:] != ordered[:-1]
+        starts = np.flatnonzero(is_start)
+        out[order] = np.repeat(normal[starts[:-1] + starts[1:] - 1], starts[1:] - starts[:-1])
     return scores.reshape(values.shape)
+
+
+def _r_hat(scores: Array) -> Array:
+    """√(variance of all the draws ÷ variance within a chain), for all parameters at once."""
+    n, means = scores.shape[2], scores.mean(axis=2)
+    within = (np.einsum("pcn,pcn->pc", scores, scores) - n * means**2).mean(axis=1) / (n - 1)
+    return np.sqrt((n - 1) / n + means.var(axis=1, ddof=1) / within)
+
+
+def _ess(scores: Array) -> Array:
+    return _arviz().ess(np.concatenate(np.split(scores, 2, axis=1), axis=2), method="mean")
 
 
 @np.errstate(all="ignore")
 def ess_and_r_hat(draws: Array) -> tuple[Array, Array]:
     """Bulk ESS and rank-normalised split R-hat. Ranks are taken once for both, to save time."""
     ess, r_hat = np.full((2, draws.shape[2]), np.nan)
-    values = np.ascontiguousarray(draws.T)
-    moving = np.isfinite(values).all(axis=(1, 2)) & (np.ptp(values, axis=(1, 2)) > 0)
-    if len(draws) < 4 or not moving.any():
+    if len(draws) < 4:
         return ess, r_hat
-    values, half = values[moving], len(draws) // 2
-    values = np.hstack([values[:, :, :half], values[:, :, -half:]])
-    scores = _normal_scores(values)
-    folded = _normal_scores(np.abs(values - np.median(values, axis=(1, 2), keepdims=True)))
-    rejoined = np.concatenate(np.split(scores, 2, axis=1), axis=2)
-    ess[moving] = _arviz().ess(rejoined, method="mean")
-    if half >= 4:
-        both = _arviz().rhat(np.vstack([scores, folded]), method="identity")
-        r_hat[moving] = both.reshape(2, -1).max(axis=0)
+    values = _halves(draws)
+    moving = np.isfinite(values).all(axis=(1, 2)) & (np.ptp(values, axis=(1, 2)) > 0)
+    if moving.any():
+        values = values[moving]
+        scores = _normal_scores(values)
+        folded = _normal_scores(np.abs(values - np.median(values, axis=(1, 2), keepdims=True)))
+        ess[moving], r_hat[moving] = _ess(scores), np.maximum(_r_hat(scores), _r_hat(folded))
     return ess, r_hat
+
+
+def worst(draws: Array) -> tuple[float, float]:
+    """A quick verdict on a run: the largest R-hat, and the ESS of the stickiest parameter."""
+    scores = _normal_scores(_halves(draws))
+    r_hats = np.maximum(_r_hat(scores), _r_hat(np.abs(scores)))
+    if not (np.isfinite(draws).all() and np.isfinite(r_hats).all()):
+        return 0.0, np.inf
+    sums = scores[:, :, : scores.shape[2] // 10 * 10].reshape(len(scores), -1, 10) @ np.ones(10)
+    stickiest = np.einsum("ij,ij->i", sums, sums).argmax()  # runs of ten draws vary the most
+    return float(_ess(scores[stickiest][None])[0]), float(r_hats.max())
 
 
 def hpd(values: Array, level: float) -> Array:

@@ -9,7 +9,7 @@ from bayeslab.inference.modes import Mode
 from bayeslab.inference.proposal import Proposal, reshaping
 
 WALKERS = 32
-FLIGHT = 1.8  # a little over a quarter turn of a whitened normal, which forgets the start
+FLIGHT = 2.1  # a third of a turn of a whitened normal: far enough to forget the start
 
 
 class Walkers:

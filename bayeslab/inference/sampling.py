@@ -6,7 +6,7 @@ import numpy as np
 
 from bayeslab.arrays import Array
 from bayeslab.inference import exact, independence
-from bayeslab.inference.diagnostics import ess_and_r_hat
+from bayeslab.inference.diagnostics import worst
 from bayeslab.inference.hamiltonian import WALKERS, Walkers
 from bayeslab.inference.likelihood import Likelihood
 from bayeslab.inference.log_posterior import JointPrior, LogPosterior
@@ -39,8 +39,7 @@ def sample(
                 f"The prior on {likelihood.family.extra or 'a coefficient'} is so vague that the "
                 "posterior runs past the numbers a computer can hold. Give a tighter one."
             )
-        sizes, r_hats = ess_and_r_hat(positions)
-        ess, r_hat = np.nan_to_num(sizes).min(), np.nan_to_num(r_hats, nan=np.inf).max()
+        ess, r_hat = worst(positions)
         if ess >= min(0.15 * length * width, 2000) and r_hat <= 1 + max(0.01, 10 / length):
             return target.points(positions[:iterations, :chains]), method
     found = f"R-hat is {r_hat:.2f} (it should be under 1.01) and the ESS is {ess:.0f}"

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import logsumexp
 
 from bayeslab.inference.log_posterior import JointPrior
 from bayeslab.messages import look_up
@@ -30,10 +29,9 @@ def defaults(centring: Centring) -> dict[str, Prior]:
         )
     else:
         overall = family.rough_mean(y, design.trials).mean()
-    exposed = family.link.takes_exposure
-    centre = family.link(overall) - (
-        logsumexp(offset, b=1 / len(offset)) if exposed else offset.mean()
-    )
+    if family.link.takes_exposure:  # the log of the mean exposure
+        offset = offset.max() + np.log(np.exp(offset - offset.max()).mean())
+    centre = family.link(overall) - offset.mean()
 
     matrix, spreads = centring.own_parts
     centred = (matrix != centring.to_printed).any(axis=1).tolist()

@@ -96,6 +96,8 @@ def _longest_run(text: str, separator: str) -> int:
 
 
 def _strip(cell: str) -> str:
+    if cell.isascii() and "=" not in cell:
+        return cell.strip()
     if cell.startswith('="') and cell.endswith('"'):  # how exports keep Excel off leading zeros
         cell = cell[2:-1]
     return unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff")

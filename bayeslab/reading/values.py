@@ -47,17 +47,12 @@ def convert(
     columns: Columns, lines: list[int], separator: str, decimal: str | None
 ) -> dict[str, Any]:
     """Each column as what it holds. One that could have either decimal mark follows the others."""
-    texts = {
-        name: [
-            each for each in set(column) if isinstance(each, str) and not NO_NUMBER.fullmatch(each)
-        ]
-        for name, column in columns.items()
-    }
+    texts = {name: _texts(column) for name, column in columns.items()}
     marks = {
         name: [
             mark
             for mark in decimal or ".,"
-            if all(NUMBER[mark].fullmatch(_plain(each)) for each in texts[name])
+            if all(map(NUMBER[mark].fullmatch, map(_plain, texts[name])))
         ]
         for name in columns
     }
@@ -76,6 +71,12 @@ def convert(
     return converted
 
 
+def _texts(column: list[Cell]) -> list[str]:
+    """The different texts of a column, but for those that stand for a missing value."""
+    cells = (each for each in dict.fromkeys(column) if isinstance(each, str))
+    return [each for each in cells if each[-1:].isdigit() or not NO_NUMBER.fullmatch(each)]
+
+
 def _choose_mark(name: str, texts: list[str], certain: set[str], separator: str) -> str:
     """Whether 1,234 or 1.234 is about one or about a thousand."""
     example = min((each for each in map(_plain, texts) if "." in each or "," in each), default="")
@@ -92,11 +93,11 @@ def _choose_mark(name: str, texts: list[str], certain: set[str], separator: str)
 
 def _numbers(column: list[Cell], texts: list[str], mark: str) -> pd.Series:
     standard = str.maketrans(dict.fromkeys(".,'’ ") | {mark: "."})
-    numbers: dict[str, float] = {}
-    for text in texts:
-        digits = _plain(text).translate(standard)
-        is_whole = len(digits) < 19 and digits.lstrip("+-").isdigit()
-        numbers[text] = int(digits) if is_whole else float(digits)
+    digits = _plain("\n".join(texts)).translate(standard).splitlines()  # one pass is far quicker
+    numbers = {
+        text: int(each) if len(each) < 19 and each.lstrip("+-").isdigit() else float(each)
+        for text, each in zip(texts, digits, strict=True)
+    }
     return pd.Series([numbers.get(c, np.nan) if isinstance(c, str) else c for c in column])
 
 
