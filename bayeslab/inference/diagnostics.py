@@ -10,7 +10,7 @@ from bayeslab.arrays import Array
 
 
 def _arviz() -> Any:
-    from arviz_stats.base import array_stats  # slow to import, and exact draws may never need it
+    from arviz_stats.base import array_stats  # slow to import, and a good run does not need it
 
     return array_stats
 
@@ -46,10 +46,6 @@ def _r_hat(scores: Array) -> Array:
     return np.sqrt((n - 1) / n + means.var(axis=1, ddof=1) / within)
 
 
-def _ess(scores: Array) -> Array:
-    return _arviz().ess(np.concatenate(np.split(scores, 2, axis=1), axis=2), method="mean")
-
-
 @np.errstate(all="ignore")
 def ess_and_r_hat(draws: Array) -> tuple[Array, Array]:
     """Bulk ESS and rank-normalised split R-hat. Ranks are taken once for both, to save time."""
@@ -62,19 +58,24 @@ def ess_and_r_hat(draws: Array) -> tuple[Array, Array]:
         values = values[moving]
         scores = _normal_scores(values)
         folded = _normal_scores(np.abs(values - np.median(values, axis=(1, 2), keepdims=True)))
-        ess[moving], r_hat[moving] = _ess(scores), np.maximum(_r_hat(scores), _r_hat(folded))
+        ess[moving] = _arviz().ess(
+            np.concatenate(np.split(scores, 2, axis=1), axis=2), method="mean"
+        )
+        r_hat[moving] = np.maximum(_r_hat(scores), _r_hat(folded))
     return ess, r_hat
 
 
 def worst(draws: Array) -> tuple[float, float]:
-    """A quick verdict on a run: the largest R-hat, and the ESS of the stickiest parameter."""
+    """The smallest ESS and the largest R-hat. A run that is plainly good gets a quick estimate."""
     scores = _normal_scores(_halves(draws))
-    r_hats = np.maximum(_r_hat(scores), _r_hat(np.abs(scores)))
-    if not (np.isfinite(draws).all() and np.isfinite(r_hats).all()):
-        return 0.0, np.inf
-    sums = scores[:, :, : scores.shape[2] // 10 * 10].reshape(len(scores), -1, 10) @ np.ones(10)
-    stickiest = np.einsum("ij,ij->i", sums, sums).argmax()  # runs of ten draws vary the most
-    return float(_ess(scores[stickiest][None])[0]), float(r_hats.max())
+    r_hat = np.maximum(_r_hat(scores), _r_hat(np.abs(scores))).max()
+    # The mean of 20 draws varies as much as that of so many independent ones.
+    means = scores[:, :, : scores.shape[2] // 20 * 20].reshape(len(scores), -1, 20).mean(axis=2)
+    worth = scores.var(axis=(1, 2)) / means.var(axis=1)
+    if worth.min() > 5 and r_hat < 1.01 and np.isfinite(draws).all():
+        return float(worth.min() / 20 * scores[0].size), float(r_hat)
+    ess, r_hats = ess_and_r_hat(draws)
+    return np.nan_to_num(ess).min(), np.nan_to_num(r_hats, nan=np.inf).max()
 
 
 def hpd(values: Array, level: float) -> Array:

@@ -35,7 +35,12 @@ def climb(
     """
     frame, height = target.rough_frame(position), target(position[None])[0]
     nudges = 1e-4 * np.eye(target.size + 1, target.size, -1)  # the first row stays put
+    length = np.inf
     for _ in range(200):
+        if length < 1 and not target.prior:  # the last Hessian may serve for the last step
+            step = target.gradient(position[None])[0] @ frame
+            if step @ step / length < 1e-7:
+                return Mode(position + frame @ step, frame, height, True)
         gradients = target.gradient(position + nudges @ frame.T) @ frame
         hessian = (gradients[0] - gradients[1:]) / 1e-4
         if not np.isfinite(hessian).all() or position[-1] > ceiling:

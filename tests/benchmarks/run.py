@@ -5,11 +5,21 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ["sampling", "calls", "scaling", "startup", "explorers", "grading", "false_alarms"]
+NAMES = [
+    "sampling",
+    "calls",
+    "scaling",
+    "startup",
+    "lessons",
+    "explorers",
+    "grading",
+    "false_alarms",
+]
 
 if __name__ == "__main__":
     tests = Path(__file__).parents[1]
     settings = {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": str(tests), "TQDM_DISABLE": "1"}
+    settings["PYTHONDONTWRITEBYTECODE"] = ""  # so that imports are timed with their caches warm
     for name in sys.argv[1:] or NAMES:
         print(f"\n## {name}", flush=True)
         code = f"from benchmarks.{name} import main; main()"

@@ -34,6 +34,6 @@ def main():
         ours, theirs = (python("-c", code, budget=12 if "\n" in code else 2) for code in codes)
         row(name, figure(ours), figure(theirs), f"{figure(theirs / ours)}×")
     with tempfile.TemporaryDirectory() as folder:
-        for words in (["--help"], ["init", folder], ["slides", "04", "-o", f"{folder}/04.html"]):
+        for words in (["--help"], ["init", folder]):
             took = python("-m", "bayeslab", *words, budget=1)
             row(f"`bayeslab {' '.join(words[:2]).replace(folder, 'DIR')}`", figure(took), "", "")
