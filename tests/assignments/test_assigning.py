@@ -1,6 +1,7 @@
 """From a roster to handouts."""
 
 import json
+import shutil
 
 import nbformat
 import numpy as np
@@ -38,6 +39,16 @@ def test_data_differ_between_students_and_between_courses(tmp_path):
     other.mkdir()
     set_quiz(tmp_path), set_quiz(other)
     assert len({tuple(x) for each in (tmp_path, other) for x in heights(each).values()}) == 6
+
+
+def test_a_large_class_gets_the_data_that_a_small_one_would(tmp_path):
+    ids, small = [f"{i:03}" for i in range(1, 46)], tmp_path / "small"
+    set_quiz(tmp_path, ids)
+    (small / "course/private").mkdir(parents=True)
+    shutil.copy(tmp_path / "course/private/key.json", small / "course/private")
+    set_quiz(small, ids[-3:])
+    assert len(handouts(tmp_path)) == 45
+    assert handouts(small).items() <= handouts(tmp_path).items()
 
 
 def test_a_late_student_or_another_numpy_changes_nobody_s_data(tmp_path, monkeypatch, capsys):

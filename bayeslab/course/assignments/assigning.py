@@ -1,11 +1,13 @@
 """Set an assignment for a class, and make worked solutions."""
 
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
 from tqdm import tqdm
 
 from bayeslab.course.assignments.definition import Assignment, shipped
+from bayeslab.course.assignments.drawing import Drawing, draw_each
 from bayeslab.course.assignments.formats import load, replace_keeping, save, write
 from bayeslab.course.assignments.notebooks import notebook
 from bayeslab.course.assignments.roster import check_distinct, check_same_ids, read_roster
@@ -25,14 +27,17 @@ def assign(
     names |= {student: name or names.get(student, "") for student, name in listed.items()}
     revised = store.class_list.exists() and _check_revision(store, assignment)
 
-    students, changed = [], []
-    for student, name in tqdm(names.items(), desc="Drawing data", unit="student", delay=1):
-        made, written = _hand_out(store, assignment, student, name)
-        students.append(asdict(made))
-        changed += [] if written else [store.stem(student)]
+    source, students, changed = digest(assignment.source), [], []
+    undrawn = dict.fromkeys(each for each in names if _is_undrawn(store, each, source))
+    seeds = [int(store.secret("data", student), 16) for student in undrawn]
+    with closing(draw_each(assignment, seeds)) as drawings:
+        for student, name in tqdm(names.items(), desc="Drawing data", unit="student", delay=1):
+            drawing = next(drawings) if student in undrawn else None
+            made, written = _hand_out(store, assignment, student, name, drawing)
+            students.append(asdict(made))
+            changed += [] if written else [store.stem(student)]
     replace_keeping(store.source, assignment.source.encode())
     new, kept = len(names) - len(store.students), len(names) - len(listed)
-    source = digest(assignment.source)
     save(store.class_list, students=students, outline=assignment.outline, source=source)
 
     lines = [f"Handouts: {len(names):,} ({new:,} new), in {store.handouts}"]
@@ -84,8 +89,14 @@ def _check_revision(store: Store, new: Assignment) -> bool:
     return old["source"] != digest(new.source)
 
 
+def _is_undrawn(store: Store, student: str, source: str) -> bool:
+    """A run that failed may have left data from a draft, for a student who was never listed."""
+    path = store.record_path(student)
+    return student not in store.students and not (path.exists() and load(path)["source"] == source)
+
+
 def _hand_out(
-    store: Store, assignment: Assignment, student: str, name: str
+    store: Store, assignment: Assignment, student: str, name: str, drawing: Drawing | None
 ) -> tuple[Student, bool]:
     """Bring a student's record and handout up to date. False if the handout was left alone."""
     path, source = store.record_path(student), digest(assignment.source)
@@ -93,9 +104,8 @@ def _hand_out(
     record = load(path) if path.exists() else {}
     if student in store.students and not record:
         raise ValueError(f"{path} is missing. Restore it from a backup: it holds a student's data.")
-    # A run that failed may have left data from a draft, for a student who was never listed.
-    if student not in store.students and record.get("source") != source:
-        tables, key = assignment.draw(int(store.secret("data", student), 16))
+    if drawing:
+        tables, key = drawing
         code = "handout-" + store.secret("code", student, tables)[:20]
         record |= {"tables": tables, "key": key, "code": code, "source": source}
     if record["source"] != source:

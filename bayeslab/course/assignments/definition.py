@@ -34,7 +34,7 @@ class Assignment:
     """The contents of an assignment file."""
 
     def __init__(self, path: Path) -> None:
-        self.name = path.stem
+        self.path, self.name = path, path.stem
         self.source = path.read_text(encoding="utf-8-sig")
         try:
             self.steps, names = read_steps(path)
