@@ -93,7 +93,9 @@ class Expression:
             text = [name for name in self.columns if isinstance(values[name], pd.Categorical)]
             cause = str(error)
             if text and isinstance(error, TypeError) and "argument" not in cause:
-                cause = f"{text[0]!r} is text."
+                words = np.isnan(pd.to_numeric(np.asarray(values[text[0]]), errors="coerce"))
+                found = f": it has {in_rows(index, words, values[text[0]])}" if words.any() else ""
+                cause = f"{text[0]!r} is text{found}."
             elif "extrapolation" in cause:
                 cause = "a spline holds only within the range of the model's data."
             raise ValueError(f"{self.name} cannot be worked out: {cause}") from None

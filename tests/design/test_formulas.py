@@ -67,7 +67,7 @@ def test_arithmetic(term, column):
         ("w ~ np.cumsum(x)", "cannot use"),
         ("w ~ I(x[0])", "mixes rows"),
         ("w ~ log(x - 1)", "not a finite number in row 0"),
-        ("w ~ log(g)", "'g' is text"),
+        ("w ~ log(g)", "'g' is text: it has 'a', 'b', 'a' in rows 0, 1, 2"),
         *[
             (f"w ~ I({t})", "in brackets")
             for t in ["x > 3 & x < 6", "3 < x < 6", "!x > 3", "not b"]
