@@ -49,7 +49,7 @@ def climb(
         curvature = np.maximum(np.abs(curvature), 1e-4)  # so that every step goes uphill
         whiten = axes / np.sqrt(curvature) @ axes.T
         frame, step = frame @ whiten, whiten @ gradients[0]
-        length = np.linalg.norm(step)
+        length = float(np.linalg.norm(step))
         if length < tolerance and curvature.min() > 1e-4:
             return Mode(position + frame @ step, frame, height, True)
         step /= np.abs(frame[target.logged] @ step).max(initial=1)  # a leap could pass over a peak

@@ -90,8 +90,8 @@ def _drop_footer(body: Rows, names: list[Cell]) -> None:
     has_numbers_first = 2 * sum(is_number(row[0]) for row in last) > len(last)
     for above, line in reversed(list(zip(lines, lines[1:], strict=False))):
         first, *others = _filled(body[line])
-        is_total = labels[first] == 1 and SUMMARY.fullmatch(str(first).rstrip(":"))
-        is_total = is_total and all(map(is_number, others))  # and not a person called Sum
+        says_total = labels[first] == 1 and SUMMARY.fullmatch(str(first).rstrip(":"))
+        is_total = says_total and all(map(is_number, others))  # and not a person called Sum
         is_sentence = len(str(first).split()) > 2 or ":" in str(first) and line > above + 1
         is_note = not others and not is_number(first) and (has_numbers_first or is_sentence)
         if not (is_total or is_note):
