@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bayeslab.bundled import bundled
+from bayeslab.course.files import write
 
 RECORD = ".bayeslab-workspace.json"  # what was copied, so that changes to it can be told
 FORMAT = 1
@@ -43,19 +44,19 @@ def update(folder: Path) -> Changes:
         new = {"bytes": _digest(content), "version": _version(name, content)}
         old = record.get(name, {})
         if not os.path.lexists(target):
-            _write(target, content)
+            write(target, content)
             changes.added.append(name)
         elif (theirs := target.is_file() and _digest(target.read_bytes())) == new["bytes"]:
             pass
         elif theirs == old.get("bytes"):
-            _write(target, content)
+            write(target, content)
             changes.updated.append(name)
         else:
             if old.get("version") != new["version"]:
                 changes.kept.append(name)
             continue
         record[name] = new
-    _write(folder / RECORD, json.dumps({"format": FORMAT, "files": record}, indent=1).encode())
+    write(folder / RECORD, json.dumps({"format": FORMAT, "files": record}, indent=1).encode())
     return changes
 
 
@@ -89,14 +90,3 @@ def _read_record(folder: Path) -> dict[str, dict[str, str]]:
     except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
         return {}
     raise ValueError(f"{folder} was made by a later bayeslab. Upgrade, or give another folder.")
-
-
-def _write(target: Path, content: bytes) -> None:
-    """Write all of a file or none of it: half a notebook would pass for the student's work."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        partial.write_bytes(content)
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -8,10 +8,11 @@ from tqdm import tqdm
 
 from bayeslab.course.assignments.definition import Assignment, shipped
 from bayeslab.course.assignments.drawing import Drawing, draw_each
-from bayeslab.course.assignments.formats import load, replace_keeping, save, write
+from bayeslab.course.assignments.formats import load, replace_keeping, save
 from bayeslab.course.assignments.notebooks import notebook
 from bayeslab.course.assignments.roster import check_distinct, check_same_ids, read_roster
 from bayeslab.course.assignments.store import Store, Student, digest
+from bayeslab.course.files import write
 from bayeslab.messages import listing, look_up, suggestion
 
 

@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from bayeslab.course.files import write
+
 FORMAT = 1
 ANSWERS = "application/vnd.bayeslab.answers+json"  # the kind of output that holds answers
 
@@ -29,20 +31,6 @@ def load(path: Path) -> dict[str, Any]:
 
 def save(path: Path, **contents: Any) -> None:
     write(path, json.dumps({**contents, "format": FORMAT}))
-
-
-def write(path: Path, contents: str | bytes) -> None:
-    """Replace a file in one step, so that an interruption leaves the old one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(contents.encode(errors="replace") if isinstance(contents, str) else contents)
-    try:
-        draft.replace(path)
-    except PermissionError:
-        draft.unlink()
-        raise OSError(
-            f"{path} cannot be replaced. If it is open, close it and try again."
-        ) from None
 
 
 def replace_keeping(path: Path, contents: bytes) -> None:

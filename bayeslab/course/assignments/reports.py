@@ -14,12 +14,13 @@ import numpy as np
 from markupsafe import Markup
 
 from bayeslab.course.assignments.definition import heading
-from bayeslab.course.assignments.formats import replace_keeping, write
+from bayeslab.course.assignments.formats import replace_keeping
 from bayeslab.course.assignments.store import Store, Student
 from bayeslab.course.assignments.submissions import Submission
 from bayeslab.course.exercises.feedback import Feedback, as_html
 from bayeslab.course.exercises.kinds import Written
 from bayeslab.course.exercises.steps import Question
+from bayeslab.course.files import write
 from bayeslab.plots import style
 
 PAGES = jinja2.Environment(

@@ -9,10 +9,11 @@ from typing import Any
 import openpyxl
 from openpyxl.styles import Alignment, Font
 
-from bayeslab.course.assignments.formats import FORMAT, write
+from bayeslab.course.assignments.formats import FORMAT
 from bayeslab.course.assignments.store import digest
 from bayeslab.course.exercises.feedback import Feedback
 from bayeslab.course.exercises.steps import Question
+from bayeslab.course.files import write
 from bayeslab.messages import listing
 
 WIDTHS = {"id": 14, "question": 14, "answer": 70, "mark": 7, "out_of": 7, "comment": 35}
