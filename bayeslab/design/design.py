@@ -66,10 +66,6 @@ class Design:
         self.trials, self.offset = map(read_only, self.sizes(self.values, self.index, "response"))
         self._read_response()
 
-    @property
-    def levels(self) -> dict[str, tuple[Any, ...]]:
-        return {n: self.columns[n].levels for n in self.predictors if self.columns[n].levels}
-
     def rows(self, new: Any = None, scale: str = "response") -> Rows:
         """New rows, or the model's own. On the rate scale, trials and exposure are 1."""
         look_up(dict.fromkeys(["response", "rate", "link"]), scale, "scale")

@@ -30,9 +30,8 @@ def _panels(ax: Any, count: int, across: int, height: float) -> Array:
         across = 2 if count == 4 and across > 1 else min(across, count)
         down = -(-count // across)
         size = (7.2 if count > 1 else 6.4, 0.5 + height * down if count > 1 else 3.4)
-        ax = plt.subplots(down, across, figsize=size, layout="constrained", squeeze=False)[
-            1
-        ].ravel()
+        _, grid = plt.subplots(down, across, figsize=size, layout="constrained", squeeze=False)
+        ax = grid.ravel()
         for spare in ax[count:]:
             spare.remove()
         ax = ax[:count]

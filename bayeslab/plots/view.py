@@ -104,9 +104,8 @@ class View:
     def note(self) -> str:
         """The values at which the other predictors are held, ready for matplotlib."""
         held = [f"{name} = {self._shown(name, value)}" for name, value in self.held.items()]
-        held += (
-            [f"offset = {number(self._held_offset, 3)}"] if self._held_offset is not None else []
-        )
+        if self._held_offset is not None:
+            held.append(f"offset = {number(self._held_offset, 3)}")
         if len(held) > 3:
             return "other predictors at typical values"
         return style.plain(f"at {', '.join(held)}") if held else ""

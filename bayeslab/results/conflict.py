@@ -19,7 +19,6 @@ NODES = np.linspace(-5, 5, 81)
 @dataclass(frozen=True)
 class Conflict:
     message: str
-    tail: float  # the chance, under the prior, of data so far out
     pulled: bool  # whether the prior has moved the posterior by over a standard error
 
 
@@ -42,7 +41,7 @@ def conflicts(posterior: "Posterior") -> list[Conflict]:
             pulled = np.append(pulled, abs(np.log(extra / middle)) > 2 * se_log)
     weights = np.exp(-(NODES**2) / 2)
     below = weights @ stdtr(getattr(peak, "df", np.inf), z) / weights.sum()
-    tails = 2 * np.minimum(below, 1 - below)
+    tails = 2 * np.minimum(below, 1 - below)  # the chance, under the prior, of data so far out
     found: list[Conflict] = []
     for j in np.flatnonzero(tails < ALARM / len(tails)):
         # A vague prior on the extra parameter often misses it harmlessly, and a pull on a
@@ -53,7 +52,7 @@ def conflicts(posterior: "Posterior") -> list[Conflict]:
                 f"the prior for {model.parameters[j]!r} expects {low} to {high}, but the data "
                 f"point to {number(seen[j], 3)} (posterior mean {number(settled[j], 3)})"
             )
-            found.append(Conflict(message, float(tails[j]), bool(pulled[j])))
+            found.append(Conflict(message, bool(pulled[j])))
     return found
 
 
