@@ -6,7 +6,7 @@ from scipy import special
 from simulating import regression
 
 import bayeslab as bl
-from bayeslab.shortcuts import arithmetic, columns, curvature, products, rows, sparse
+from bayeslab.shortcuts import arithmetic, columns, curvature, rows, sparse
 
 
 def quantiles(values, probabilities, whole=False):
@@ -74,8 +74,8 @@ SHORTCUTS = {
         lambda f, y, p: f(y, p),
         lambda: sampling("negative_binomial", 1000),
     ),
-    "side_by_side": (columns, lambda *_: None, lambda: fitting("gaussian", 100)),
-    "by_name": (products, lambda *_: None, lambda: an_effect("y ~ x * f", "fit")),
+    "main_effects": (columns, lambda *_: [], lambda: fitting("gaussian", 100)),
+    "by_name": (columns, lambda *_: None, lambda: an_effect("y ~ x * f", "fit")),
     "distinct": (
         rows,
         lambda _, weights: (np.arange(len(weights)), weights),

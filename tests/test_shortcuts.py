@@ -31,12 +31,18 @@ def test_arithmetic(name):
         np.testing.assert_allclose(getattr(home, name)(*arguments), plain(*arguments), 1e-12, 1e-15)
 
 
-def test_plain_columns_are_formulaics(monkeypatch):
-    formula, data, _ = regression("gaussian", rows=20, predictors=3)
-    quick = bl.GLM(f"{formula} + exp(x0)", data)
-    monkeypatch.setattr("bayeslab.design.matrix.side_by_side", lambda *_: None)
-    plain = bl.GLM(f"{formula} + exp(x0)", data)
+@pytest.mark.parametrize(
+    "right",
+    ["x + exp(x)", "f + x + C(n)", "0 + f + x", "odd + x", "wet + f", "poly(x, 2) + f", "1"],
+)
+def test_the_columns_are_formulaics(right, monkeypatch):
+    data = {"y": RNG.normal(size=24), "x": RNG.normal(size=24), "f": list("cab") * 8}
+    data |= {"n": [2, 10, 1.5, 7] * 6, "odd": ["a:b", "T.c"] * 12, "wet": RNG.random(24) < 0.5}
+    quick = bl.GLM(f"y ~ {right}", data)
+    monkeypatch.setattr("bayeslab.design.matrix.by_name", lambda *_: None)
+    plain = bl.GLM(f"y ~ {right}", data)
     assert quick.terms == plain.terms and (quick.design.X == plain.design.X).all()
+    assert (quick.design.rows(quick.data[:1]).X["eta"] == plain.design.X[:1]).all()
 
 
 @pytest.mark.parametrize("family", ["poisson", "gamma", "student_t"])

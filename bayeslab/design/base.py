@@ -1,7 +1,7 @@
 """What any model knows of its table: the rows in use, and how to read new ones in the same way."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Any, Self
 
@@ -28,6 +28,7 @@ class Design(ABC):
     own: Rows  # the model's own rows, as opposed to new ones
     response: str
     predictors: list[str]  # the columns that the expected response depends on, offsets apart
+    groupings: Sequence[Any] = ()  # a Grouping for each group term
     success: str | None = None  # the word that counts as 1, in a response of two words
 
     def __init__(self, data: Any) -> None:
@@ -145,7 +146,7 @@ class Design(ABC):
             elif (
                 column.kind == "numbers"
                 and name in self.predictors
-                and infer_dtype(self.source[name]) == "string"
+                and infer_dtype(self.column(name)) == "string"
             ):
                 lines.append(f"{name} is text, read as numbers; for groups, write C({name}).")
         return lines
@@ -181,7 +182,8 @@ class Design(ABC):
                 values = values[keep]
             if isinstance(values, pd.Categorical):
                 levels = columns.used_levels(values)
-                kept[key] = columns.with_levels(values, levels)
+                all_used = len(levels) == len(values.categories)
+                kept[key] = values if all_used else columns.with_levels(values, levels)
             else:
                 levels = []
                 kept[key] = read_only(values)

@@ -40,7 +40,7 @@ class FormulaDesign(Design):
         self.given = {role: self._as_column(role, value) for role, value in given.items()}
         self._parse(formula, family)
         values = self._read()
-        index = self.source.index[self.kept]
+        index = self._kept_index
 
         truths = {name for name, column in self.columns.items() if column.truths}
         has_own_intercepts = bool(family.intercepts)  # such as an ordinal model's cuts
@@ -126,6 +126,10 @@ class FormulaDesign(Design):
         """The further formulas, each with the name of its parameter."""
         return [(name, formula) for name, formula in self.formulas.items() if name != "eta"]
 
+    @property
+    def _kept_index(self) -> pd.Index:
+        return self.source.index[self.kept] if self.dropped else self.source.index
+
     def _as_column(self, role: str, value: Any) -> str | float:
         """A name or a number as it is. A vector becomes a column, to stay with its rows."""
         if isinstance(value, str):
@@ -200,11 +204,11 @@ class FormulaDesign(Design):
 
     def _check_columns(self, values: Mapping[str, Any]) -> None:
         """Refuse text that is unlikely to be meant as groups, and comparisons that never hold."""
-        used, index = self._expressions, self.source.index[self.kept]
+        used, index = self._expressions, self._kept_index
         grouped = {each.grouping for each in used}
         for name in {factor.name for factor in self._factors if factor.is_column} - grouped:
             if self.columns[name].kind == "levels":
-                declared = isinstance(self.source[name].dtype, pd.CategoricalDtype)
+                declared = isinstance(self.column(name).dtype, pd.CategoricalDtype)
                 columns.check_levels(name, values[name], index, declared)
         for each in used:
             for name, value, for_equality in each.comparisons():
@@ -212,7 +216,7 @@ class FormulaDesign(Design):
 
     def _empty_rows(self, values: Mapping[str, Any]) -> Array:
         """Rows with no trials, or a frequency of zero, which say nothing."""
-        index = self.source.index[self.kept]
+        index = self._kept_index
         empty = self.sizes.are_zero("frequency", values, index)
         no_trials = self.sizes.are_zero("trials", values, index)
         if no_trials.any():  # a success out of no trials is a mistake, to be refused later

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from math import prod
 from typing import Any
 
@@ -15,8 +16,7 @@ from bayeslab.design.expression import Expression
 from bayeslab.design.formula import Term, powers
 from bayeslab.limits import MAX_CELLS, MAX_COEFFICIENTS, at_most
 from bayeslab.messages import listing
-from bayeslab.shortcuts.columns import side_by_side
-from bayeslab.shortcuts.products import by_name
+from bayeslab.shortcuts.columns import by_name, main_effects
 
 
 class Matrix:
@@ -40,6 +40,7 @@ class Matrix:
         self._as_levels: list[str] | None = None  # those of them that are coded as groups
         self._state: dict[str, Any] = {}  # what transforms have learnt
         self._spec: Any = None  # formulaic's record of the coding
+        self._coded: list[list[str]] = []  # and its names for each term's columns
 
     def __call__(self, columns: Mapping[str, Any], index: pd.Index) -> Array:
         values = self.learn(columns, index)
@@ -81,15 +82,13 @@ class Matrix:
         return [j for j, each in enumerate(self.term_of) if each == t]
 
     def _build(self, values: Mapping[str, Any], rows: int) -> Array:
-        if self._spec and (again := by_name(self._spec.column_names, values, rows)) is not None:
-            return again[:, self._first_column :]
         products = [[factor.name for factor in term] for term in self.terms]
-        X = side_by_side(products, values, rows)
-        if X is not None:
-            names = products
-        else:
+        names = self._coded or main_effects(products, values)
+        X: Any = by_name(list(chain(*names)), values, rows) if names else None
+        if X is None:
             X = _by_formulaic(self._spec or _specification(products), values, rows)
             self._spec, names = X.model_spec, [each.columns for each in X.model_spec.structure]
+        self._coded = names
         if not self.names:
             for t in range(self._first_column, len(self.terms)):
                 own = list(map(self._plain_name, names[t])) if products[t] else ["intercept"]

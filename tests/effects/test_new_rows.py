@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import bayeslab as bl
-from bayeslab.shortcuts.products import by_name
+from bayeslab.shortcuts.columns import by_name
 
 rng = np.random.default_rng(0)
 DATA = pd.DataFrame(rng.normal(size=(60, 3)), columns=["y", "x", "Intercept"])
