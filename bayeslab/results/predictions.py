@@ -7,6 +7,7 @@ import pandas as pd
 from bayeslab.arrays import Array
 from bayeslab.design.groups import whose
 from bayeslab.effects import predictions
+from bayeslab.effects.idle import with_idle_columns
 from bayeslab.randomness import Seed, generator
 from bayeslab.specification.fitted import Fitted, Sampled
 
@@ -37,6 +38,8 @@ class Predictions(Fitted):
         if kind == "observation" and scale != "response":
             raise ValueError("An observation has no rate or link scale: leave out scale=.")
         predictions.check_scale(self.model.design, scale)
+        if kind != "observation":
+            new = with_idle_columns(self.model.design, new, scale)
         rows = self.model.design.rows(new, scale, groups, observe=kind == "observation")
         ends = predictions.tails(level)
         band = predictions.band(self, self.model.on(rows), ends, kind, on_link=scale == "link")
@@ -74,6 +77,7 @@ class DrawnPredictions(Sampled):
         0.4
         """
         predictions.check_scale(self.model.design, scale)
+        new = with_idle_columns(self.model.design, new, scale)
         return predictions.each_draw(
             self.model.on(self.model.design.rows(new, scale, groups)),
             self.centred_points,
