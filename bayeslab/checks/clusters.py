@@ -21,6 +21,7 @@ HARMLESS = 0.002  # a share of the misses' variance that lies between groups
 FEWEST_FOR_POOLING = 5  # levels; with fewer, an ordinary term is the better advice
 MOST_LEVELS = 0.8  # for each row, or the column is more of a name than a grouping
 SURELY_LABELS, UNEVEN = 12, 2  # with more levels, and sizes in a wider ratio, it may be measured
+FOLLOWED_BY_A_CURVE = 5  # values of a predictor: with so few, the check of curves speaks for them
 SPARSE = 4  # a level with so much information counts half, since rare counts have wild residuals
 MOSTLY = 0.6  # a share of what its levels explain, which a straight line explains as well
 NOTHING_LEFT = 1e-6  # a share of a column's levels that the model has not fitted already
@@ -105,7 +106,7 @@ def _squares_of_products(parts: list[Array]) -> float:
 def _unused_groupings(misses: Misses) -> Iterator[tuple[str, Array, Hat | None]]:
     """Each column's name, its rows' levels, and another hat matrix if it needs one."""
     design = misses.design
-    used = {*design.columns, *(each.name for each in getattr(design, "groupings", ()))}
+    used = {*design.columns, *(each.name for each in misses.groupings)}
     used |= set(design.source.columns[design.source.columns.duplicated()])
     for name, column in design.source.items():
         if name in used or (level := _levels(column.iloc[design.kept])) is None:
@@ -114,10 +115,17 @@ def _unused_groupings(misses: Misses) -> Iterator[tuple[str, Array, Hat | None]]
         count = np.count_nonzero(rows)
         if not 2 <= count <= MOST_LEVELS * misses.count or _spells_the_response(level, misses):
             continue
-        hat = None
-        might_be_measured = column.dtype.kind in "fiu" and count > SURELY_LABELS
-        if might_be_measured and rows.max() > UNEVEN * rows[rows > 0].min():
-            hat = _with_trend(misses, column.iloc[design.kept].to_numpy(float, na_value=np.nan))
+        kept = column.iloc[design.kept]
+        is_copy = _is_a_predictor_in_other_units(kept, level, misses)
+        if is_copy and count <= FOLLOWED_BY_A_CURVE:
+            continue
+        is_uneven = count > SURELY_LABELS and rows.max() > UNEVEN * rows[rows > 0].min()
+        might_be_measured = column.dtype.kind in "fiu" and (is_copy or is_uneven)
+        hat = (
+            _with_trend(misses, kept.to_numpy(float, na_value=np.nan))
+            if might_be_measured
+            else None
+        )
         yield str(name), level, hat
 
 
@@ -138,6 +146,19 @@ def _spells_the_response(level: Array, misses: Misses) -> bool:
         _is_constant_within(level, each) and len(np.unique(each)) == level.max() + 1
         for each in (y, trials - y)
     )
+
+
+def _is_a_predictor_in_other_units(column: pd.Series, level: Array, misses: Misses) -> bool:
+    """As a day is, beside the model's day − 22 or log(day)."""
+    if column.dtype.kind not in "fiuMm":
+        return False
+    rows = np.unique(level, return_index=True)[1]  # one of each level
+    rows = rows[column.iloc[rows].reset_index(drop=True).sort_values().index]
+    for x in misses.numeric_predictors.values():
+        steps = np.diff(x[rows])
+        if ((steps > 0).all() or (steps < 0).all()) and _is_constant_within(level, x):
+            return True
+    return False
 
 
 def _is_constant_within(level: Array, values: Any) -> bool:

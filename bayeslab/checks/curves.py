@@ -64,7 +64,7 @@ def _remedy(misses: Misses, name: str) -> str:
         return f"Give each value its own level, with C({x})"
     if name not in misses.columns_in():
         return f"The formula for the mean lacks it: add {x} or ns({x}, df=3) there"
-    factors = misses.design.formula.factors  # type: ignore[attr-defined]
+    factors = misses.formulas["eta"].factors
     if any(name in each.columns and not each.is_column for each in factors):
         return f"Try a freer curve, such as ns({x}, df=5)"
     return f"Try I({x}**2) as well, or ns({x}, df=3) in its place"

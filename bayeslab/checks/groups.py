@@ -26,7 +26,7 @@ Terms = list[tuple[Grouping, GroupEffects]]
 def check(misses: Misses, trust_variance: bool) -> Findings:
     if not misses.groups:
         return {}
-    terms = list(zip(misses.design.groupings, misses.groups, strict=True))  # type: ignore[attr-defined]
+    terms = list(zip(misses.groupings, misses.groups, strict=True))
     return {
         **_varying_slopes(misses, terms, trust_variance),
         **_group_averages(misses, terms),

@@ -12,6 +12,7 @@ from scipy.special import chdtrc, fdtrc
 from bayeslab.arrays import Array
 from bayeslab.checks import residuals
 from bayeslab.checks.hat import Hat, inverse_root
+from bayeslab.design.design import FormulaDesign
 from bayeslab.distributions.correlations import as_matrix
 from bayeslab.distributions.counts import Binomial
 from bayeslab.distributions.families import remedies
@@ -41,9 +42,9 @@ class Misses:
         self.point = (self.estimate or result).point
         self.regression = self.likelihood if isinstance(self.likelihood, Regression) else None
         self.family = None if self.regression is None else self.regression.family
-        self.groups = (
-            self.regression.predictors["eta"].groups if self.regression is not None else []
-        )
+        self.groups = [] if self.regression is None else self.regression.predictors["eta"].groups
+        self.groupings = self.design.groupings if isinstance(self.design, FormulaDesign) else []
+        self.formulas = self.design.formulas if isinstance(self.design, FormulaDesign) else {}
         self.whole = self.likelihood.distribution(self.point[None])
         self.has_zero_part = isinstance(self.whole, WithZeros)
         self.expected = self.part(self.whole)
@@ -115,9 +116,9 @@ class Misses:
     def numeric_predictors(self) -> dict[str, Array]:
         return {k: v for k, v in self.predictors.items() if not isinstance(v, pd.Categorical)}
 
-    def columns_in(self, name: str | None = "eta") -> set[str]:
+    def columns_in(self, name: str = "eta") -> set[str]:
         """Those that the formula for η uses, or that for a further parameter if it has one."""
-        formula = self.design.formulas.get(name)  # type: ignore[attr-defined]
+        formula = self.formulas.get(name)
         return {column for each in formula.factors for column in each.columns} if formula else set()
 
     def columns_of_predictors(self) -> Iterator[tuple[str, Array]]:

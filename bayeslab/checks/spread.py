@@ -110,12 +110,10 @@ def _remedy(misses: Misses, predictor: str | None) -> str:
     if misses.family is None:
         return "Let the spread in your function vary too"
     parameter = misses.family.spread
-    if predictor is None or all(each.name != parameter for each in misses.family.parameters):
+    if not (predictor and parameter and parameter in [p.name for p in misses.family.parameters]):
         return "Look for a mistake in the standard errors, or for a missing predictor"
-    advice, already = (
-        f"Try formulas={{{parameter!r}: '~ {quoted(predictor)}'}}",
-        misses.columns_in(parameter),
-    )
+    advice = f"Try formulas={{{parameter!r}: '~ {quoted(predictor)}'}}"
+    already = misses.columns_in(parameter)
     if predictor in already:
         advice = (
             f"The formula for {parameter} has {predictor!r}: try a curve or an interaction there"

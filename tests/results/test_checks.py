@@ -258,6 +258,22 @@ def test_columns_that_are_no_grouping():
     assert report["clusters"].message == "The residuals do not cluster by 'age'."
 
 
+@pytest.mark.parametrize("change", [lambda x: x - 22, np.log, lambda x: 1 / x])
+def test_a_predictor_in_other_units_is_a_curve_and_no_grouping(change):
+    rats = bl.load("rats").assign(t=lambda rats: change(rats["x"]))
+    problems = bl.GLM("y ~ t + (1 + t | rat)", rats).fit().check().problems
+    assert problems[0] == "curve" and "clusters" not in problems
+
+
+def test_years_can_cluster_beyond_their_trend():
+    rng, year = np.random.default_rng(3), np.repeat(np.arange(10), 10)
+    data = {"year": 2000 + year, "t": year, "noise": rng.normal(size=100)}
+    curved = bl.GLM("y ~ t", data | {"y": year**2 / 4 + data["noise"]}).fit().check()
+    assert "curve" in curved.problems and "clusters" not in curved.problems
+    shaken = bl.GLM("y ~ t", data | {"y": 3 * (-1) ** year + data["noise"]}).fit().check()
+    assert "(1 | year)" in shaken["clusters"].message
+
+
 def test_few_plots_with_one_treatment_each_still_get_a_group_term():
     plot = np.repeat(list("abcd"), 10)
     y = np.repeat([0, 3, 5, 1], 10) + np.random.default_rng(7).normal(size=40)
