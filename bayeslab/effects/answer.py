@@ -15,6 +15,7 @@ from bayeslab.specification.fitted import Estimated, Fitted
 
 MOST_ROWS = 60  # that a display lists
 PLACES = 3  # of a probability: draws cannot tell more
+SMALLEST_P = 1e-4  # that a display spells out
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,17 @@ def chance(p: float, places: int = PLACES) -> str:
     least = 10.0**-places
     sign = ">" if p > 1 - least + 1e-12 else "<" if p < least - 1e-12 else ""
     return f"{sign}{np.clip(p, least, 1 - least):.{places}f}"
+
+
+def p_value(p: float) -> str:
+    """As it is shown: blank where there is none.
+
+    >>> p_value(0.03), p_value(1e-9), p_value(np.nan)
+    ('0.0300', '<0.0001', '')
+    """
+    if np.isnan(p):
+        return ""
+    return f"{p:.4f}" if p >= SMALLEST_P else f"<{SMALLEST_P:.4f}"
 
 
 def from_draws(draws: Array, level: float) -> dict[str, Array]:

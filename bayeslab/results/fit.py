@@ -9,11 +9,10 @@ from scipy import special
 from bayeslab.arrays import Array
 from bayeslab.checks import residuals
 from bayeslab.display import MOST_ROWS, Card, Unchangeable, number
-from bayeslab.effects.predictions import tails, wald
+from bayeslab.effects.answer import p_value
+from bayeslab.effects.predictions import bounded_wald, tails, wald
 from bayeslab.results.handover import Handover
 from bayeslab.results.result import Result
-
-SMALLEST_P = 1e-4  # that a display spells out
 
 
 class Fit(Unchangeable, Handover, Result):
@@ -74,6 +73,8 @@ class Fit(Unchangeable, Handover, Result):
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Each coefficient's estimate, standard error, confidence interval and p-value.
 
+        The p-value tests whether it is zero, so a parameter that cannot be zero has none.
+
         >>> import bayeslab as bl
         >>> fit = bl.GLM("y ~ log(x)", bl.load("flowers"), family="gamma").fit()
         >>> fit.summary().round(2)
@@ -82,8 +83,9 @@ class Fit(Unchangeable, Handover, Result):
         log(x)         0.68  0.07   0.55   0.82      0.0
         """
         beta, se, df = self._printed
-        p_value = 2 * special.stdtr(df, -np.abs(beta / se))
-        table = np.column_stack([beta, se, self._coefficients(tails(level)), p_value])
+        p = 2 * special.stdtr(df, -np.abs(beta / se))
+        p[list(self._ranges_without_zero)] = np.nan
+        table = np.column_stack([beta, se, self._coefficients(tails(level)), p])
         columns = ["estimate", "se", "lower", "upper", "p_value"]
         return pd.DataFrame(table, self.model.terms, columns)
 
@@ -93,7 +95,18 @@ class Fit(Unchangeable, Handover, Result):
         return self.estimate.combinations(self.model.structure.to_printed[:p, :p])
 
     def _coefficients(self, probabilities: Array) -> Array:
-        return wald(*self._printed, probabilities)
+        beta, se, df = self._printed
+        ends = wald(beta, se, df, probabilities)
+        for j, (low, high) in self._ranges_without_zero.items():
+            ends[j] = bounded_wald(beta[[j]], se[[j]], df, probabilities, low, high)
+        return ends
+
+    @cached_property
+    def _ranges_without_zero(self) -> dict[int, tuple[float, float]]:
+        """By its place among the coefficients: that of a `Model`'s sigma, rate or probability."""
+        owners = self.model.structure.owners
+        scales = (owners[name].transform for name in self.model.terms)
+        return {j: (s.low, s.high) for j, s in enumerate(scales) if not s.low < 0 < s.high}
 
     def _sum_of_squares(self, kind: str) -> float:
         each = residuals.of(self, kind).to_numpy()
@@ -101,9 +114,7 @@ class Fit(Unchangeable, Handover, Result):
 
     def _card(self) -> Card:
         table, model = self.summary(), self.model
-        table["p_value"] = [
-            f"{p:.4f}" if p >= SMALLEST_P else f"<{SMALLEST_P:.4f}" for p in table["p_value"]
-        ]
+        table["p_value"] = list(map(p_value, table["p_value"]))
         figures = [f"log-likelihood {self.log_likelihood:.2f}", f"AIC {self.aic:.2f}"]
         if model.structure.has_deviance:
             figures.append(f"deviance {number(self.deviance)} on {self.degrees_of_freedom:,} df")

@@ -12,7 +12,7 @@ from bayeslab.design.design import FormulaDesign
 from bayeslab.design.table import column_of
 from bayeslab.display import number
 from bayeslab.effects import wording
-from bayeslab.effects.answer import Answer
+from bayeslab.effects.answer import Answer, p_value
 from bayeslab.effects.averages import Outcome
 from bayeslab.effects.variables import Variable, groups_of
 from bayeslab.messages import counted, listing
@@ -23,7 +23,6 @@ from bayeslab.specification.fitted import Estimated, Fitted, Sampled
 from bayeslab.specification.regression import RegressionStructure
 
 MOST_LISTED = 10  # row labels
-SMALLEST_P = 1e-4
 ROLES = {
     "trials": "Each count is out of the trials in {}",
     "exposure": "The exposure is {}, so the coefficients describe a rate per unit of it",
@@ -197,9 +196,7 @@ def _estimates(result: Fitted, summary: pd.DataFrame, level: float) -> list[str]
         ]
     else:
         assert isinstance(result, Estimated)
-        shown["p_value"] = [
-            f"{p:.4f}" if p >= SMALLEST_P else f"<{SMALLEST_P}" for p in summary["p_value"]
-        ]
+        shown["p_value"] = list(map(p_value, summary["p_value"]))
         values = model.printed(result.point)
         for name in (name for name in model.parameters if name not in shown.index):
             shown.loc[name] = [number(float(values[name])), *[""] * (shown.shape[1] - 1)]
