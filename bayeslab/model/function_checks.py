@@ -9,7 +9,8 @@ import numpy as np
 
 from bayeslab.arrays import Array
 from bayeslab.distributions.base import Distribution, ImpossibleParameter
-from bayeslab.model.function import Columns, Function, WrongAnswer, log_densities
+from bayeslab.model.function import Columns, Function
+from bayeslab.model.function_answers import WrongAnswer, log_densities, numbers_of, with_numbers
 
 SAME = 1e-9  # relative: two ways of calling a function may round differently
 SUMMARIES = {"mean", "median", "std", "var", "sum", "cumsum", "diff", "len"}  # of whole columns
@@ -70,7 +71,7 @@ class Trial:
                     _blamed(function, point),
                     np.errstate(all="ignore", over="raise", under="raise"),
                 ):
-                    _refuse(single(point[None], self.columns, len(self.y)), self, single)
+                    _refuse(single(point[None], self.columns, len(self.y)), self)
             except (FloatingPointError, OverflowError):
                 continue
         return logs
@@ -115,13 +116,14 @@ def _same(a: Array, b: Array) -> bool:
     return bool(np.allclose(a, b, rtol=SAME, atol=SAME, equal_nan=True))
 
 
-def _refuse(answer: Distribution | Array, trial: Trial, function: Function) -> None:
+def _refuse(answer: Distribution | Array, trial: Trial) -> None:
     if isinstance(answer, Distribution):
-        for name, values in answer.hyperparameters.items():
+        numbers = numbers_of(answer)
+        largest = {name: float(np.max(values)) for name, values in numbers.items()}
+        for name, values in numbers.items():
             for extreme in (np.min(values), np.max(values)):  # checked as single numbers are
-                middle = {k: float(np.max(v)) for k, v in answer.hyperparameters.items()}
                 if extreme != 0:
-                    answer.changed(**(middle | {name: float(extreme)}))
+                    with_numbers(answer, largest | {name: float(extreme)})
     bad = np.isnan(np.broadcast_to(log_densities(answer, trial.y), (1, len(trial.y))))[0]
     if bad.any():
         row = [f"{name} = {column[bad.argmax()]}" for name, column in trial.columns.items()]

@@ -9,7 +9,8 @@ import numpy as np
 from bayeslab.arrays import Array
 from bayeslab.distributions.base import Distribution
 from bayeslab.model import function_checks
-from bayeslab.model.function import Columns, Function, for_some_rows
+from bayeslab.model.function import Columns, Function
+from bayeslab.model.function_answers import each_array, for_some_rows
 from bayeslab.model.likelihood import Likelihood
 
 NUDGE = 1e-4  # of a parameter's width, for the gradient by differences
@@ -28,7 +29,7 @@ class Whole:
 class OwnLikelihood(Likelihood):
     function: Function
     columns: Columns
-    kind: type[Distribution] | None  # what the function returns; None for a bare log-likelihood
+    example: Distribution | None  # of what the function returns; None for a bare log-likelihood
     guesses: Array  # points from the priors, where searches start
     whole: Whole | None = None
 
@@ -42,14 +43,14 @@ class OwnLikelihood(Likelihood):
     @property
     def discrete(self) -> bool | None:  # type: ignore[override]
         """None for a bare log-likelihood, which does not say."""
-        return self.kind.discrete if self.kind else None
+        return self.example.discrete if self.example else None
 
     @property
     def gradient_cost(self) -> int:
         return 2 * self.parameters.size
 
     def distribution(self, points: Array) -> Distribution:
-        if self.kind is None:
+        if self.example is None:
             raise ValueError(
                 f"{self.function.name}() returns a log-likelihood, which says how likely the data "
                 "are but not what else could have happened. To predict, simulate, plot or check "
@@ -58,11 +59,9 @@ class OwnLikelihood(Likelihood):
         with np.errstate(all="ignore"):
             answer = self.function(points, self.columns, len(self.whole.y if self.whole else self))
         answer = for_some_rows(answer, self.whole.places) if self.whole else answer
+        answer = each_array(answer, lambda each: np.broadcast_to(each, (len(points), len(self))))
         assert isinstance(answer, Distribution)
-        shape = (len(points), len(self))
-        return answer.changed(
-            **{k: np.broadcast_to(v, shape) for k, v in answer.hyperparameters.items()}
-        )
+        return answer
 
     def pointwise(self, points: Array) -> Array:
         if not len(self):
@@ -90,6 +89,12 @@ class OwnLikelihood(Likelihood):
         bend = np.abs(up + down - 2 * self(self.rough_point()[None])).reshape(steps.shape)
         gentle = np.cumprod(bend < 1, axis=0).sum(axis=0)  # steps before the first that bends by 1
         return steps[np.maximum(gentle - 1, 0), np.arange(size)]
+
+    def unguarded(self) -> "OwnLikelihood":
+        """For the many calls of one search or run, between which the notebook cannot change."""
+        if self.function.guard:
+            self.function.guard()
+        return replace(self, function=replace(self.function, guard=None))
 
     def around(self, point: Array) -> "OwnLikelihood":
         """With this as its best guess, and so with widths that are right for a peak there."""

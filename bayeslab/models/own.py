@@ -13,7 +13,7 @@ from bayeslab.design.table import as_frame
 from bayeslab.distributions.base import Distribution
 from bayeslab.distributions.parameter import Parameter
 from bayeslab.messages import listing, suggestion, warn
-from bayeslab.model.function import Function, outside_numbers
+from bayeslab.model.function import Function
 from bayeslab.models.base import BaseModel
 from bayeslab.specification import given_priors
 from bayeslab.specification.own import OwnStructure
@@ -55,8 +55,7 @@ class Model(BaseModel):
             given_priors.check(key, Parameter(key), prior)
         design = OwnDesign(data, columns, response)
         with np.errstate(all="ignore"):
-            plain = Function(function, parameters, outside=outside_numbers(function))
-            structure = OwnStructure(design, plain, priors)
+            structure = OwnStructure(design, Function(function, parameters), priors)
         call = f"{name}({', '.join(design.predictors)})"
         ordered = {key: priors[key] for key in parameters}
         super().__init__(f"{response} ~ {call}" if response else call, structure, ordered)

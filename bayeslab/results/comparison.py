@@ -12,9 +12,11 @@ from bayeslab.arrays import Array
 from bayeslab.criteria import cross_validation, information
 from bayeslab.criteria.criterion import Criterion, standard_error
 from bayeslab.design.base import Design
+from bayeslab.distributions.zeros import WithZeros
 from bayeslab.effects.variables import groups_of
 from bayeslab.messages import listing, look_up
 from bayeslab.model.likelihood import Likelihood
+from bayeslab.model.own import OwnLikelihood
 from bayeslab.model.regression import Regression
 from bayeslab.results.fit import Fit
 from bayeslab.results.posterior import Posterior
@@ -175,4 +177,7 @@ def _probabilities(likelihood: Likelihood) -> Array | None:
     """The rows whose likelihood is a probability. None if the model does not say."""
     if isinstance(likelihood, Regression):
         return likelihood.family.is_probability(likelihood.observed)
-    return None if likelihood.discrete is None else np.full(len(likelihood), likelihood.discrete)
+    assert isinstance(likelihood, OwnLikelihood)
+    if (y := likelihood.example) is None:
+        return None
+    return y.discrete | (isinstance(y, WithZeros) & (likelihood.observed.y == 0))

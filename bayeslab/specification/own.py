@@ -24,6 +24,7 @@ from bayeslab.model.log_posterior import LOG_RANGE, LogPosterior
 from bayeslab.model.own import OwnLikelihood, Whole
 from bayeslab.model.parameters import Parameters
 from bayeslab.randomness import generator
+from bayeslab.specification.own_globals import Guard, snapshot
 from bayeslab.specification.structure import Priors, Structure
 
 GUESSES = 256  # points from the priors, for searches to start from
@@ -45,6 +46,9 @@ class OwnStructure(Structure):
         )
         columns, guesses = design.for_function(design.own), self._guesses(priors)
         few = Trial(columns, design.y, guesses[:COMPARED])
+        if function.guard:  # it comes from a model with other priors
+            function.guard()
+        before = snapshot(function.code)
         self.function = function = few.quickest_way(function)
         self.mixes_rows = few.mixes_rows(function)
         answer = few.first_answer(function)
@@ -53,11 +57,12 @@ class OwnStructure(Structure):
                 f"{function.name}() returns a distribution: say of what, as in response='y'."
             )
         logs = self._tried(priors)
-        kind = type(answer) if isinstance(answer, Distribution) else None
+        example = answer if isinstance(answer, Distribution) else None
         self._check_answer(answer, logs)
         whole = Whole(design.y, np.arange(len(design.y))) if self.mixes_rows else None
+        self.function = replace(function, guard=Guard(function, before))
         self.likelihood = OwnLikelihood(
-            self.parameters, design.observed, function, columns, kind, guesses, whole
+            self.parameters, design.observed, self.function, columns, example, guesses, whole
         )
 
     @property
@@ -69,8 +74,8 @@ class OwnStructure(Structure):
         return self.parameters.labels
 
     def facts(self) -> list[str]:
-        kind = self.likelihood.kind
-        return [f"{kind.__name__} response" if kind else "its own log-likelihood"]
+        example = self.likelihood.example
+        return [f"{type(example).__name__} response" if example else "its own log-likelihood"]
 
     def likelihood_of(self, rows: Rows) -> OwnLikelihood:
         if self.mixes_rows:
@@ -79,22 +84,24 @@ class OwnStructure(Structure):
                 f"x.mean(), so other rows would get wrong predictions. {OUTSIDE}"
             )
         columns = self.design.for_function(rows)
-        if self.likelihood.kind and len(columns) < len(self.design.arguments):
+        if self.likelihood.example and len(columns) < len(self.design.arguments):
             raise ValueError(f"The new rows lack {self.design.response!r}. Add that column.")
         return replace(self.likelihood, observed=rows.observed, columns=columns)
 
     def dependence(self, likelihood: Likelihood) -> str | None:
         assert isinstance(likelihood, OwnLikelihood)
-        return own_maximum.inseparable(likelihood)
+        return own_maximum.inseparable(likelihood.unguarded())
 
     def solve(self, likelihood: Likelihood) -> Estimate:
         assert isinstance(likelihood, OwnLikelihood)
-        return own_maximum.solve(likelihood, self.joint_prior(self.first_priors))
+        return own_maximum.solve(likelihood.unguarded(), self.joint_prior(self.first_priors))
 
     @np.errstate(all="ignore")
     def sample(
         self, likelihood: Likelihood, priors: Priors, rng: np.random.Generator, size: RunSize
     ) -> Run:
+        assert isinstance(likelihood, OwnLikelihood)
+        likelihood = likelihood.unguarded()
         if priors != self.first_priors:
             self._tried(priors)
         target = LogPosterior(likelihood, self.joint_prior(priors))

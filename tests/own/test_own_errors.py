@@ -1,6 +1,7 @@
 """Each slip is reported in the words of the student's own function."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -86,3 +87,54 @@ def test_a_later_cell_cannot_change_a_models_answers():
             call()
     notebook["centre"] = 2.5
     assert posterior.predict({"x": 9}).equals(before)
+
+
+@pytest.mark.parametrize(
+    "setup, shifted, change",
+    [
+        ("c = 2\ndef f(x): return x - c", "f(x)", "c = 3"),
+        ("c = 2\ndef g(): return c\ndef f(x): return x - g()", "f(x)", "c = 3"),
+        ("def f(x): return x - 2", "f(x)", "def f(x): return x - 3"),
+        ("def f(x, c=2): return x - c", "f(x)", "def f(x, c=3): return x - c"),
+        ("def f(c): return lambda x: x - c\ng = f(2)", "g(x)", "g = f(3)"),
+        ("c = 2\nf = np.vectorize(lambda x: x - c)", "f(x)", "c = 3"),
+        ("c = 2", "sum(x - c for _ in [0])", "c = 3"),
+        ("c = {'x': [2]}", "x - c['x'][0]", "c['x'][0] = 3"),
+        ("c = np.ones(2)", "x - c[1]", "c[1] = 3"),
+        ("c = pd.DataFrame({'x': [2]})", "x - c['x'].mean()", "c['x'] *= 2"),
+        ("class C: size = 2\nc = C()", "x - c.size", "c.size = 3"),
+    ],
+)
+def test_a_change_is_noticed_however_the_function_reaches_it(setup, shifted, change):
+    notebook = {"__name__": "__main__", "bl": bl, "np": np, "pd": pd}
+    cell = f"{setup}\ndef line(x, a, s): return bl.Normal(a * ({shifted}), s)"
+    exec(cell, notebook)
+    fit = bl.Model(notebook["line"], DATA, "y", PRIORS).fit()
+    before = fit.predict({"x": 9})
+    exec(change, notebook)
+    with pytest.raises(RuntimeError, match="which has changed"):
+        fit.predict({"x": 9})
+    exec(f"\n\n{cell}", notebook)  # running the cell again puts it back
+    assert fit.predict({"x": 9}).equals(before)
+
+
+def test_changes_that_cannot_matter_are_let_be():
+    table, calls = pd.DataFrame(DATA), []
+
+    def line(x, a, s):
+        calls.append(1)
+        return bl.Normal(a * (x - table["x"].mean()), s)
+
+    fit = bl.Model(line, table, "y", PRIORS).fit()
+    table["fitted"] = fit.predict()["mean"]
+    assert fit.predict()["mean"].tolist() == table["fitted"].tolist()
+
+
+def test_a_parameter_that_cannot_be_zero_has_no_p_value_and_stays_in_range():
+    fit = bl.Model(line, DATA, "y", PRIORS).fit()
+    a, s = (fit.summary(0.999).loc[name] for name in "as")
+    assert a["p_value"] == pytest.approx(2 * stats.norm.sf(a["estimate"] / a["se"]))
+    assert np.isnan(s["p_value"]) and "nan" not in repr(fit) + fit.report()
+    # The log of a normal's sd has the standard error 1 ÷ √(2n).
+    ends = s["estimate"] * np.exp(stats.norm.ppf([0.0005, 0.9995]) / np.sqrt(8))
+    assert [s["lower"], s["upper"]] == pytest.approx(ends, rel=1e-3)
