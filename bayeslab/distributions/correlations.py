@@ -33,6 +33,19 @@ def as_matrix(correlations: Array) -> Array:
     return matrix
 
 
+def transformed(sds: Array, correlations: Array, matrix: Array) -> tuple[Array, Array]:
+    """The sds and correlations of `matrix @ x`, from those of x.
+
+    >>> transformed(np.array([3.0, 4.0]), np.zeros(1), np.array([[1, 1], [0, 1]]))
+    (array([5., 4.]), array([0.8]))
+    """
+    scaled = matrix * sds[..., None, :]
+    covariance = scaled @ as_matrix(correlations) @ scaled.swapaxes(-1, -2)
+    sds = np.sqrt(np.diagonal(covariance, axis1=-2, axis2=-1))
+    rows, columns = np.tril_indices(len(matrix), -1)
+    return sds, covariance[..., rows, columns] / (sds[..., rows] * sds[..., columns])
+
+
 def cholesky_from_partial(partial: Array) -> Array:
     """The lower triangular root of the matrix that these partial correlations make."""
     triangle = np.tril(as_matrix(partial))
