@@ -15,6 +15,7 @@ from bayeslab.model.least_squares import regress
 from bayeslab.model.predictor import GroupEffects, Values
 from bayeslab.model.regression import Regression
 from bayeslab.randomness import generator
+from bayeslab.specification.group_priors import FAR_FROM_ZERO
 
 MOST_COLUMNS = 12  # of one group term
 FEW_LEVELS = 4
@@ -31,6 +32,7 @@ def refuse_mistakes(design: FormulaDesign) -> None:
         _check_levels(grouping, design)
         _check_against_coefficients(grouping, design)
         _check_slopes(grouping, members, design)
+        _check_origin(grouping, members, design)
     for (a, in_a), (b, in_b) in combinations(terms, 2):
         shared = [name for name in a.matrix.names if name in b.matrix.names]
         if shared and a.n_levels == b.n_levels and is_nested(in_a.level, in_b.level):
@@ -51,11 +53,16 @@ def _check_levels(grouping: Grouping, design: FormulaDesign) -> None:
         )
     if grouping.n_levels < design.observed.count or "intercept" not in grouping.matrix.names:
         return
-    if family.as_normal(design.observed) is not None:
+    if family.spread and design.observed.se is None:
+        remedy = f"Leave out {source}"
+        limit = next(each.limit for each in family.parameters if each.name == family.spread)
+        if family.takes_se:
+            remedy += "; or if each row's standard error is known, give it as se="
+        elif limit and family.discrete:
+            remedy += f", or keep it and use family={limit.family!r}"
         raise ValueError(
-            f"Every row has its own level of {name!r}, so nothing can tell the sd between its "
-            f"levels from sigma. Leave out {source}; or if each row's standard error is known, "
-            "give it as se=."
+            f"Every row has its own level of {name!r}, so the sd between its levels cannot be told "
+            f"from {family.spread}: both say how much the rows scatter. {remedy}."
         )
     if family.takes_trials and design.trials.max() == 1:
         raise ValueError(
@@ -91,11 +98,28 @@ def _check_slopes(grouping: Grouping, members: Membership, design: FormulaDesign
         f"{listing(slopes)} is constant within each level of {by!r}, so no {by} has a slope of its "
         f"own in it. Keep it among the coefficients, and take it out of {grouping.term.source}."
     )
-    same_factor = [each for each in design.groupings if each.name == by]
-    has_intercept = any("intercept" in each.matrix.names for each in same_factor)
-    if has_intercept or (len(slopes) > 1 and grouping.term.correlated):
+    if _intercept_varies(by, design) or (len(slopes) > 1 and grouping.term.correlated):
         raise ValueError(words)
     warn(f"{words} As written, it makes the sd between levels depend on it.")
+
+
+def _check_origin(grouping: Grouping, members: Membership, design: FormulaDesign) -> None:
+    """`(1 + year || g)` has slopes that are independent of the intercepts in the year 0."""
+    names, by, Z = grouping.matrix.names, grouping.name, members.Z
+    if not _intercept_varies(by, design) or (grouping.term.correlated and "intercept" in names):
+        return
+    for name, column in zip(names, Z.T, strict=True):
+        if column.all() and 0 < FAR_FROM_ZERO * column.std() < abs(column.mean()):
+            warn(
+                f"{grouping.term.source} makes the slopes independent of the intercepts at "
+                f"{name} = 0, which is far from the data, and that can shrink sd({name}|{by}) "
+                f"badly. Subtract about {column.mean():.4g} from {name!r} first, or let them be "
+                f"correlated: (1 + {name} | {by})."
+            )
+
+
+def _intercept_varies(by: str, design: FormulaDesign) -> bool:
+    return any(each.name == by and "intercept" in each.matrix.names for each in design.groupings)
 
 
 def is_nested(inner: Array, outer: Array) -> bool:

@@ -4,6 +4,7 @@ Where a slope's predictor is far from zero, as years are, the intercepts at zero
 follow the slopes almost perfectly. So defaults are `centred`: they are about the effects of the
 same standard columns as the coefficients' defaults are. A term's priors must all be about the
 same effects, so one that is given as printed turns the term's other defaults to printed ones.
+Far from zero that is refused: only slopes that hardly vary could satisfy such priors.
 """
 
 from dataclasses import dataclass, replace
@@ -26,6 +27,7 @@ from bayeslab.specification.standard_columns import StandardColumns
 from bayeslab.specification.structure import Priors
 
 ROUGH_SHARE = 0.3  # of a default prior's scale: where a search for an sd starts
+FAR_FROM_ZERO = 3  # about so many sds from a predictor's mean, zero is outside the data
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,7 @@ class GroupSpreads:
 
     def defaults(self, chosen: Priors) -> dict[str, Any]:
         centred = self._is_centred(chosen)
-        scales = self.scales if centred else np.linalg.norm(self.to_printed * self.scales, axis=1)
+        scales = self.scales if centred else self._printed_scales
         priors: dict[str, Any] = {
             label: HalfStudentT(DF, scale)
             for label, scale in zip(self.sds.labels, scales, strict=True)
@@ -85,8 +87,20 @@ class GroupSpreads:
         lkj = priors[self.correlations.name] if self.correlations else None
         return TermPrior(sds, lkj, self.to_printed, ROUGH_SHARE * self.scales)
 
+    @property
+    def _printed_scales(self) -> Array:
+        return np.linalg.norm(self.to_printed * self.scales, axis=1)
+
     def _is_centred(self, chosen: Priors) -> bool:
         given = {name: chosen[name].centred for name in self.moved if name in chosen}
+        printed = [name for name, centred in given.items() if not centred]
+        if printed and (self._printed_scales > FAR_FROM_ZERO * self.scales).any():
+            raise ValueError(
+                f"A prior for {listing(printed)} is about the groups' lines where their "
+                "predictors are 0. That is so far from the data that it would shrink the sd of "
+                "the slopes. Give the prior centred=True, as in bl.LKJ(2, centred=True), to make "
+                "it about the predictors' means; or subtract the means from the predictors."
+            )
         if len(set(given.values())) > 1:
             raise ValueError(
                 f"The priors for {listing(given)} describe one set of effects, so give "

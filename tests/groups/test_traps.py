@@ -62,6 +62,10 @@ def test_estimates_on_an_edge_get_a_plain_note():
         ("y ~ (1 | one)", "gaussian", "'one' has just one level"),
         ("y ~ (1 | row)", "gaussian", "own level of 'row'.*se="),
         ("yes ~ (1 | row)", "binomial", "single trial"),
+        ("count ~ (1 | row)", "negative_binomial", "told from theta.*family='poisson'"),
+        ("zeros ~ (1 | row)", "hurdle_negative_binomial", "family='hurdle_poisson'"),
+        ("size ~ (1 | row)", "gamma", r"told from shape.*Leave out \(1 \| row\)\.$"),
+        ("y ~ (1 | row)", "student_t", "told from sigma"),
         (
             "y ~ treated + (treated | g)",
             "gaussian",
@@ -90,6 +94,12 @@ def test_what_cannot_be_learnt_is_named(formula, family, words):
 def test_a_slope_alone_that_is_constant_within_groups_is_doubted():
     with pytest.warns(BayeslabWarning, match="'site' is constant within"):
         bl.GLM("y ~ (0 + site | g)", DATA)
+
+
+@pytest.mark.parametrize("term", ["(year || g)", "(1 | g) + (0 + year | g)"])
+def test_independence_far_from_the_data_is_doubted(term):
+    with pytest.warns(BayeslabWarning, match=r"at year = 0.*Subtract about 20\d\d from"):
+        bl.GLM(f"y ~ year + {term}", DATA.assign(year=DATA["x"] + 2010))
 
 
 def test_a_factors_uncorrelated_effects_are_so():

@@ -1,6 +1,7 @@
 """Grouped posteriors against quadrature, calibration and long runs of nutpie; and their priors."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -178,6 +179,23 @@ def test_a_given_prior_is_about_what_is_printed():
     assert tight.sample(seed=1).draws["cor(intercept,x|rat)"].mean() == approx(0, abs=0.02)
     with pytest.raises(ValueError, match="centred=True to all"):
         given.with_priors({"cor(rat)": bl.LKJ(3, centred=True)}).sample()
+
+
+@pytest.mark.parametrize(
+    "name, prior", [("cor(rat)", bl.LKJ(2)), ("sd(intercept|rat)", bl.Exponential(0.1))]
+)
+def test_a_prior_about_the_year_zero_is_refused_and_its_remedy_is_right(name, prior):
+    rats = bl.load("rats").query("rat < 7")
+    years, about_zero = (
+        bl.GLM("y ~ x + (x | rat)", rats.assign(x=(rats["x"] - 22) / 7 + mean))
+        for mean in (2010, 0)
+    )
+    with pytest.raises(ValueError, match="predictors are 0.*centred=True"):
+        years.with_priors({name: prior}).sample()
+    mended = years.with_priors({name: replace(prior, centred=True)}).sample(seed=1).draws
+    same_posterior(
+        mended, about_zero.with_priors({name: prior}).sample(seed=2).draws, ["sd(x|rat)"]
+    )
 
 
 def test_prior_draws_of_effects_have_their_sds_and_correlation():
