@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import progress
 from bayeslab.checks.curves import spline
 from bayeslab.checks.finding import Finding, Findings, Lesson
 from bayeslab.checks.hat import Hat, squares
@@ -108,7 +109,7 @@ def _unused_groupings(misses: Misses) -> Iterator[tuple[str, Array, Hat | None]]
     design = misses.design
     used = {*design.columns, *(each.name for each in misses.groupings)}
     used |= set(design.source.columns[design.source.columns.duplicated()])
-    for name, column in design.source.items():
+    for name, column in progress(list(design.source.items()), "Checking"):
         if name in used or (level := _levels(column.iloc[design.kept])) is None:
             continue
         rows = np.bincount(level, misses.frequency)

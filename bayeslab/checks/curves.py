@@ -3,6 +3,7 @@
 import numpy as np
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import progress
 from bayeslab.checks import tallies
 from bayeslab.checks.finding import Finding, Findings, Lesson
 from bayeslab.checks.misses import Misses
@@ -17,7 +18,7 @@ HARMLESS = 0.002  # a curve that explains so small a share of the misses is not 
 def check(misses: Misses, trust_variance: bool) -> Findings:
     """Its value is the largest share of the misses' sum of squares that a curve explains."""
     tests = {}
-    for name, x in misses.numeric_predictors.items():
+    for name, x in progress(list(misses.numeric_predictors.items()), "Checking"):
         if (curves := spline(x, misses.frequency)) is not None:
             tests[name] = misses.explained_by(misses.weight[:, None] * curves)
     tests = {name: (explained, df) for name, (explained, df) in tests.items() if df}

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import chdtrc, fdtrc
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import progress
 from bayeslab.checks import residuals
 from bayeslab.checks.hat import Hat, inverse_root
 from bayeslab.design.design import FormulaDesign
@@ -123,7 +124,7 @@ class Misses:
 
     def columns_of_predictors(self) -> Iterator[tuple[str, Array]]:
         """Each predictor as a centred column, or as a column for each level if it has few."""
-        for name, values in self.predictors.items():
+        for name, values in progress(list(self.predictors.items()), "Checking"):
             if not isinstance(values, pd.Categorical):
                 yield name, (values - np.average(values, weights=self.frequency))[:, None]
             elif len(values.categories) <= MOST_LEVELS:

@@ -11,11 +11,13 @@ import pandas as pd
 from scipy.special import ndtr, softmax
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import progress
 from bayeslab.checks.finding import Lesson
 from bayeslab.display import Card, Displayed
-from bayeslab.distributions.correlations import as_matrix
+from bayeslab.distributions.correlations import transformed
 from bayeslab.messages import listing
 from bayeslab.specification.fitted import Sampled
+from bayeslab.specification.multilevel import MultilevelStructure
 
 WEAKER, STRONGER = 0.5, 2.0  # the powers
 FEWEST_DRAWS = 400
@@ -82,24 +84,17 @@ def _log_prior(posterior: Sampled) -> Array:
     model, points = posterior.model, posterior.centred_points
     prior, values = model.joint_prior, model.structure.parameters.split(points)
     total = prior.log_density(prior.subjects(points))
-    for term in getattr(model.structure, "group_spreads", ()):
+    structure = model.structure
+    for term in structure.group_spreads if isinstance(structure, MultilevelStructure) else ():
         sds = values[term.sds.name]
         if term.correlations:
             lkj, correlations = model.priors[term.correlations.name], values[term.correlations.name]
             if lkj.centred:
-                sds, correlations = _changed(sds, correlations, np.linalg.inv(term.to_printed))
+                sds, correlations = transformed(sds, correlations, np.linalg.inv(term.to_printed))
             total += lkj.log_density(correlations)
         for label, sd in zip(term.sds.labels, sds.T, strict=True):
             total += model.priors[label].log_density(sd)
     return np.nan_to_num(total, nan=np.nanmedian(total))
-
-
-def _changed(sds: Array, correlations: Array, change: Array) -> tuple[Array, Array]:
-    """Those of `change` times the effects."""
-    covariance = change @ (as_matrix(correlations) * sds[:, None] * sds[:, :, None]) @ change.T
-    sds = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
-    matrix = covariance / (sds[:, None] * sds[:, :, None])
-    return sds, matrix[:, *np.tril_indices(len(change), -1)]
 
 
 def _weights(log_prior: Array, power: float) -> tuple[Array, float]:
@@ -114,8 +109,9 @@ def _weights(log_prior: Array, power: float) -> tuple[Array, float]:
 
 def _median_and_sd(draws: Array, weights: Array) -> tuple[Array, Array]:
     """From quantiles, since a parameter such as θ may have no mean."""
-    each = (np.quantile(row, SHARES, weights=weights, method="inverted_cdf") for row in draws)
-    low, median, high = np.transpose(list(each))
+    rows = progress(list(draws), "Reweighting")
+    each = [np.quantile(row, SHARES, weights=weights, method="inverted_cdf") for row in rows]
+    low, median, high = np.transpose(each)
     return median, (high - low) / 2
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import progress
 from bayeslab.checks import tallies
 from bayeslab.checks.finding import Finding, Findings, Lesson
 from bayeslab.checks.misses import Misses
@@ -66,7 +67,7 @@ def _comparisons(misses: Misses) -> Iterator[Comparison]:
         # In single precision, fitted values that differ only by rounding error are tied.
         fitted = misses.centre - np.average(misses.centre, weights=frequency)
         columns[None] = fitted.astype(np.float32).astype(float)
-    for name, column in columns.items():
+    for name, column in progress(list(columns.items()), "Checking"):
         compare = _between_levels if isinstance(column, pd.Categorical) else _along
         if found := compare(name, column, size, frequency, variance):
             yield found

@@ -8,7 +8,7 @@ from scipy.special import log_expit, logsumexp
 
 from bayeslab import limits
 from bayeslab.arrays import Array
-from bayeslab.blocks import QUICK_WORK, progress
+from bayeslab.blocks import progress
 from bayeslab.criteria.criterion import HIGH_K, Criterion
 from bayeslab.criteria.importance import left_out
 from bayeslab.criteria.units import Units
@@ -36,7 +36,7 @@ def loo(posterior: Sampled, by: str | None = None, refits: int = REFITS) -> Crit
     worst = np.flatnonzero(high)[np.argsort(-k[high], kind="stable")[:refits]]
     refitted, sound = np.zeros((2, len(units)), dtype=bool)
     rng = generator(0, "loo")
-    for unit in progress(worst.tolist(), "Refitting", QUICK_WORK * bool(worst.size)):
+    for unit in progress(worst.tolist(), "Refitting"):
         try:
             points = units.draw_without(np.arange(len(units)) == unit, rng)
         except ValueError:  # without it the chains do not settle, so its warning stands
@@ -99,7 +99,7 @@ def kfold(posterior: Sampled, k: int = FOLDS, by: str | None = None, seed: Seed 
     fit, total = np.zeros((2, len(units)))
     for some, log_density in units.log_densities(units.points, "K-fold"):
         fit[some] = log_mean_exp(log_density)
-    for fold in progress(range(k), "Refitting", QUICK_WORK):
+    for fold in progress(range(k), "Refitting"):
         copies = deal.multivariate_hypergeometric(left, left.sum() // (k - fold))
         points, left = units.draw_without(copies, rng), left - copies
         for some, logs in units.log_densities(points, "K-fold", np.flatnonzero(copies), seen=False):

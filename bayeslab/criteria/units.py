@@ -10,7 +10,7 @@ import pandas as pd
 from bayeslab.arrays import Array
 from bayeslab.blocks import blocks, progress
 from bayeslab.criteria.criterion import Criterion
-from bayeslab.criteria.integrated import NODES, Integrated
+from bayeslab.criteria.integrated import Integrated
 from bayeslab.design.base import Design
 from bayeslab.design.columns import labels_of
 from bayeslab.design.table import column_of, in_rows
@@ -40,8 +40,8 @@ class Units:
         self._order = np.argsort(self.of_row, kind="stable")
         self._starts = np.searchsorted(self.of_row[self._order], np.arange(len(self.index) + 1))
 
-        is_regression = isinstance(self.likelihood, Regression)
-        terms = self.likelihood.predictors["eta"].groups if is_regression else []  # type: ignore[attr-defined]
+        rows = self.likelihood
+        terms = rows.predictors["eta"].groups if isinstance(rows, Regression) else []
         self._own = [self._has_level_to_itself(term.level) for term in terms]
         with_own = np.any([np.zeros(len(frequency), dtype=bool), *self._own], axis=0)
         self._integrated = np.bincount(self.of_row, with_own, len(self.index)) > 0
@@ -65,8 +65,7 @@ class Units:
         rows = which[~alone]
         rows = rows[np.argsort(self.likelihood.observed.y[rows], kind="stable")]  # like with like
         pieces = [rows[some] for some in blocks(len(rows), len(points), NUMBERS_AT_ONCE)]
-        work = len(points) * len(self.likelihood) * (1 + NODES * self._integrated.mean())
-        for units in progress([*pieces, *which[alone, None]], label, work * len(which) / len(self)):
+        for units in progress([*pieces, *which[alone, None]], label):
             if self._integrated[units[0]] or self.by is not None:
                 yield units, self._density_of(units[0])(points, seen)[:, None]
             else:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bayeslab.arrays import Array
-from bayeslab.blocks import progress
+from bayeslab.blocks import progress, tick
 from bayeslab.design.base import GROUPS, SCALES, Design
 from bayeslab.design.design import FormulaDesign
 from bayeslab.distributions.base import Distribution
@@ -74,6 +74,7 @@ class Outcome:
 
     def rows(self, changes: Mapping[str, Any]) -> Likelihood:
         """The model's rows, with these columns in place of their own."""
+        tick()
         design = self.design
         scale = "response" if self.scale == "original" else self.scale
         groups = "typical" if self.groups == "new" else self.groups  # all share one unseen level
@@ -208,5 +209,4 @@ def inputs(rows: Regression) -> list[Array]:
 @np.errstate(all="ignore")  # wide priors can overflow
 def side_by_side(averages: Sequence[Average], points: Array) -> Array:
     """(points, averages, 1 or categories)"""
-    work = len(points) * sum(len(each.rows) for each in averages)
-    return np.stack([each(points) for each in progress(averages, "Averaging", work)], axis=1)
+    return np.stack([each(points) for each in progress(averages, "Averaging")], axis=1)

@@ -18,14 +18,15 @@ WELL_KNOWN = (0.15, 0.25)  # var η ÷ the noise's: quadrature fades into simula
 WIDEST_ETA = 0.75  # an sd on a log or log-odds scale, past which η may be far from normal
 NEGLIGIBLE = 0.02  # a share of a tail's probability. Simulation misses it by 0.06 or more
 NODES, WEIGHTS = np.sqrt(3) * np.array([-1, 0, 1]), np.array([1, 4, 1]) / 6  # Gauss–Hermite
-HALVINGS = 12
+HALVINGS, MOST_HALVINGS = 12, 64  # for a measurement; and for a count, which is found exactly
+PIECE = 1_000_000  # points × rows worked out at a time
 
 
 def numerical(fitted: Fitted, rows: Likelihood, probabilities: Array) -> Array:
     """By quadrature over η in rows where it is well known, and by simulation in the others."""
     table, share = np.zeros((len(rows), len(probabilities))), np.ones(len(rows))
     if isinstance(rows, Regression) and _only_eta_is_in_doubt(fitted, rows, probabilities):
-        for some in blocks(len(rows), FEW_POINTS, 1_000_000):
+        for some in progress(blocks(len(rows), FEW_POINTS, PIECE), "Predicting"):
             table[some], share[some] = _by_quadrature(fitted, rows[some], probabilities)
     rest = np.flatnonzero(share)
     simulated = _by_simulation(fitted.centred_points, rows, rest, probabilities)
@@ -41,7 +42,7 @@ def _by_simulation(points: Array, rows: Likelihood, which: Array, probabilities:
     """With the same random numbers in each row, which keeps a band smooth."""
     table, rng = np.empty((len(which), len(probabilities))), generator(0, "band")
     start = rng.bit_generator.state
-    for k in progress(range(len(which)), "Predicting", 10 * len(which) * len(points)):
+    for k in progress(range(len(which)), "Predicting"):
         rng.bit_generator.state = start
         y = rows[which[k] : which[k] + 1].distribution(points)
         table[k] = quantiles(y.draw(rng, (len(points), 1)), probabilities, whole=y.discrete)
@@ -96,7 +97,7 @@ def _quantile_of_mixture(y: Distribution, p: float) -> Array:
     each = y.quantile(p)
     low, high = each.min(axis=0), each.max(axis=0)
     high = np.where(WEIGHTS @ y.cdf(low) >= p, low, high)
-    for _ in range(64 if y.discrete else HALVINGS):
+    for _ in range(MOST_HALVINGS if y.discrete else HALVINGS):
         if y.discrete and not (high - low > 1).any():
             break
         middle = np.floor((low + high) / 2) if y.discrete else (low + high) / 2

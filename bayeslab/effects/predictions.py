@@ -74,7 +74,7 @@ def expected(rows: Likelihood, points: Array, on_link: bool = False) -> Array:
 
 def pieces(rows: Likelihood, n_points: int, label: str) -> Iterator[tuple[slice, Likelihood]]:
     """A few rows at a time."""
-    for some in progress(blocks(len(rows), n_points, PIECE), label, len(rows) * n_points):
+    for some in progress(blocks(len(rows), n_points, PIECE), label):
         yield some, rows[some]
 
 

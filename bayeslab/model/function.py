@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import tick
 from bayeslab.model.function_answers import Answer, checked, joined
 
 Columns = Mapping[str, Array]
@@ -38,6 +39,7 @@ class Function:
         return self._for_rows(values, columns, (len(points), rows))
 
     def _for_rows(self, values: dict[str, Any], columns: Columns, shape: tuple[int, ...]) -> Answer:
+        tick()
         if not self.one_row:
             return checked(self.code(**values, **columns), shape, self.name)
         values = {

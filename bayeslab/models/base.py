@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from bayeslab import limits
+from bayeslab.blocks import working
 from bayeslab.checks import conflict
 from bayeslab.display import Card, Displayed, Unchangeable
 from bayeslab.messages import listing, warn
@@ -80,6 +81,7 @@ class BaseModel(Unchangeable, Specification, Displayed):
         with np.errstate(over="ignore"):
             return self.structure.log_likelihood(self.likelihood, self.point_of(values))
 
+    @working("Fitting")
     def fit(self) -> Fit:
         """The maximum-likelihood fit, in which priors play no part.
 
@@ -92,6 +94,7 @@ class BaseModel(Unchangeable, Specification, Displayed):
             raise ValueError(str(self.peak))
         return Fit(self, self.peak)
 
+    @working("Sampling")
     def sample(
         self,
         n_iterations: int = 1000,

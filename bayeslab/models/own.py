@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from bayeslab import limits
+from bayeslab.blocks import working
 from bayeslab.design.own import OwnDesign
 from bayeslab.design.table import as_frame
 from bayeslab.distributions.base import Distribution
@@ -37,6 +38,7 @@ class Model(BaseModel):
     {'top': 4.31, 'rate': 0.21, 'sigma': 0.53}
     """
 
+    @working("Trying the function")
     def __init__(
         self,
         function: Callable[..., Any],

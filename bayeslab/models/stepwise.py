@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from bayeslab.blocks import progress, working
 from bayeslab.design.formula import Term, parse, spelling
 from bayeslab.display import Card, Displayed
 from bayeslab.messages import listing, look_up, warn
@@ -28,6 +29,7 @@ class Selection(Displayed):
         return Card(f"Stepwise selection: {self.fit.model.formula}", [], table, [note])
 
 
+@working("Selecting")
 def stepwise(
     model: GLM | Fit, upper: str | None = None, lower: str | None = None, direction: str = "both"
 ) -> Selection:
@@ -83,13 +85,19 @@ def stepwise(
     allowed = terms + [term for term in scope(upper) if not _among(term, terms)]
     if not allowed or (direction == "forward" and upper is None):
         raise ValueError("Name the terms that may enter, as in upper='x * f'.")
-    data = build(allowed).data  # drops the rows that are incomplete for any of the models
+    if allowed != terms:
+        data = build(allowed).data  # drops the rows that are incomplete for any of the models
 
     fit, failed = build(terms).fit(), {}
+    seen = [set(terms)]  # none of these can beat the best so far
     steps = [("start", fit.model.formula, fit.aic)]
     while True:
         tried = []
-        for step, candidate in _moves(terms, kept, allowed, direction).items():
+        moves = list(_moves(terms, kept, allowed, direction).items())
+        for step, candidate in progress(moves, f"Step {len(steps)}"):
+            if set(candidate) in seen:
+                continue
+            seen.append(set(candidate))
             try:
                 tried.append((build(candidate).fit(), step, candidate))
             except ValueError as error:

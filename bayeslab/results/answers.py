@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from bayeslab.blocks import working
 from bayeslab.effects import claims, comparisons
 from bayeslab.effects.answer import Answer
 from bayeslab.effects.question import Question
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 
 class Answers(Fitted):
+    @working("Averaging")
     def effect(
         self,
         name: str,
@@ -49,6 +51,7 @@ class Answers(Fitted):
         comparison = comparisons.Comparison.of(question, name, values, step, kind)
         return comparisons.effect(question, comparison, level)
 
+    @working("Averaging")
     def means(
         self,
         name: str | None = None,
@@ -87,6 +90,7 @@ class Answers(Fitted):
         draws = self.model.printed(self.centred_points)
         return float(claims.holds(claim, draws, self.model.name_of).mean())
 
+    @working("R²")
     def r_squared(self, level: float = 0.95, *, groups: str = "own") -> Answer:
         """The share of the response's variance that the predictions explain.
 
@@ -97,6 +101,7 @@ class Answers(Fitted):
         """
         return r_squared(self, level, groups)
 
+    @working("Plotting")
     def plot_effect(
         self,
         name: str,

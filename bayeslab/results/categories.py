@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bayeslab.blocks import working
 from bayeslab.design.design import FormulaDesign
 from bayeslab.design.groups import whose
 from bayeslab.effects.categories import band_of_category
@@ -13,6 +14,7 @@ from bayeslab.specification.fitted import Fitted
 
 
 class Categories(Fitted):
+    @working("Predicting")
     def probabilities(
         self, new: Any = None, *, level: float = 0.95, groups: str = "own"
     ) -> pd.DataFrame:

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import progress, working
 from bayeslab.criteria import cross_validation, information
 from bayeslab.criteria.criterion import Criterion, standard_error
 from bayeslab.design.base import Design
+from bayeslab.design.design import FormulaDesign
 from bayeslab.distributions.zeros import WithZeros
 from bayeslab.effects.variables import groups_of
 from bayeslab.messages import listing, look_up
@@ -30,6 +32,7 @@ CRITERIA: dict[str, Callable[..., Criterion]] = {
 }
 
 
+@working("Comparing")
 def compare(
     results: Mapping[str, Any] | Sequence[Any], criterion: str | None = None, by: str | None = None
 ) -> pd.DataFrame:
@@ -52,23 +55,30 @@ def compare(
     look_up(dict.fromkeys(choices), criterion, f"criterion for {'fits' if fits else 'posteriors'}")
     if by is not None and criterion not in ("loo", "kfold"):
         raise ValueError("by= leaves groups out, so it needs posteriors and 'loo' or 'kfold'.")
-    first, *_ = named
-    orders = {name: _matching_rows(named, first, name) for name in named}
+    first, *others = named
+    orders = {first: np.arange(len(named[first].model.design.y))}
+    orders |= {name: _matching_rows(named, first, name) for name in others}
     _check_scales(named, orders)
-    if fits:
-        columns = ["aic", "n_parameters", "log_likelihood", "deviance"]
-        table = pd.DataFrame({c: [getattr(fit, c) for fit in named.values()] for c in columns})
-    else:
-        table = _scores(named, orders, criterion, by)
-    table.insert(1, "difference", table[criterion] - table[criterion].min())
-    return table.set_axis(list(named)).sort_values(criterion, kind="stable")
+    columns = _of_fits(list(named.values())) if fits else _scores(named, orders, criterion, by)
+    score = np.array(columns.pop(criterion))
+    columns = {criterion: score, "difference": score - np.nanmin(score), **columns}
+    return pd.DataFrame(columns, list(named)).take(np.argsort(score, kind="stable"))
+
+
+def _of_fits(fits: list[Fit]) -> dict[str, Any]:
+    return {
+        "aic": [fit.aic for fit in fits],
+        "n_parameters": [fit.n_parameters for fit in fits],
+        "log_likelihood": [fit.log_likelihood for fit in fits],
+        "deviance": [fit.deviance for fit in fits],
+    }
 
 
 def _scores(
     named: Mapping[str, Posterior], orders: Mapping[str, Array], criterion: str, by: str | None
-) -> pd.DataFrame:
+) -> dict[str, Any]:
     scores, pointwise = [], []
-    for name, posterior in named.items():
+    for name, posterior in progress(list(named.items()), "Comparing"):
         posterior.needs_data(criterion)
         if (orders[name] != np.arange(len(orders[name]))).any():  # so that all deal the same folds
             posterior = replace(posterior, model=posterior.model.taking(orders[name]))
@@ -84,7 +94,7 @@ def _scores(
     }
     if criterion == "loo":
         table["max_pareto_k"] = [np.max(np.asarray(score.pareto_k)) for score in scores]
-    return pd.DataFrame(table)
+    return table
 
 
 def _named(results: Any) -> dict[str, Any]:
@@ -150,12 +160,15 @@ def _matching_rows(named: Mapping[str, Any], first: str, other: str) -> Array:
 def _same_responses(a: Design, b: Design, order: Array) -> bool:
     if np.isnan(a.y).all() or np.isnan(b.y).all():  # a bare log-likelihood need not name one
         return True
-    if getattr(a, "categories", ()) and getattr(b, "categories", ()):  # in whatever order
-        return bool((_categories(a) == _categories(b)[order]).all())
+    if (one := _categories(a)) is not None and (other := _categories(b)) is not None:
+        return bool((one == other[order]).all())  # in whatever order they are ranked
     return np.allclose(a.y, b.y[order], rtol=1e-12, atol=0)
 
 
-def _categories(design: Any) -> Array:
+def _categories(design: Design) -> Array | None:
+    """Each row's, in an ordinal model."""
+    if not (isinstance(design, FormulaDesign) and design.categories):
+        return None
     return np.array(design.categories, dtype=object)[design.family.places(design.observed)]
 
 

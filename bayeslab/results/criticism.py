@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from bayeslab.blocks import working
 from bayeslab.checks import report, residuals
 from bayeslab.randomness import Seed
 from bayeslab.specification.fitted import Fitted
@@ -25,6 +26,7 @@ class Criticism(Fitted):
         """
         return residuals.of(self, kind, seed)
 
+    @working("Checking")
     def check(self) -> report.Report:
         """Look for the common ways in which a model misfits, and name the remedy for each.
 
@@ -39,6 +41,7 @@ class Criticism(Fitted):
         self.needs_data("check")
         return report.check(self)
 
+    @working("Plotting")
     def plot_residuals(
         self,
         x: str | None = None,
@@ -60,6 +63,7 @@ class Criticism(Fitted):
 
         return against(self, x, kind, seed, ax)
 
+    @working("Plotting")
     def plot_qq(self, *, seed: Seed = 0, ax: "Axes | None" = None) -> "Axes":
         """Quantile residuals in order, against a normal's. They should follow the line.
 
@@ -71,6 +75,7 @@ class Criticism(Fitted):
 
         return qq(self, seed, ax)
 
+    @working("Plotting")
     def plot_calibration(self, *, bins: int | None = None, ax: "Axes | None" = None) -> "Axes":
         """Do things given a 70% chance happen 70% of the time? For outcomes and ratings.
 
@@ -83,6 +88,7 @@ class Criticism(Fitted):
 
         return calibration(self, bins, ax)
 
+    @working("Plotting")
     def plot_predictive(
         self, statistic: Any = None, *, by: str | None = None, seed: Seed = 0, ax: Any = None
     ) -> Any:
@@ -99,6 +105,7 @@ class Criticism(Fitted):
 
         return predictive(self, statistic, by, seed, ax)
 
+    @working("Plotting")
     def plot_rootogram(self, *, seed: Seed = 0, ax: "Axes | None" = None) -> "Axes":
         """How often each count was seen, hung from how often the model expects it.
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from bayeslab.blocks import working
 from bayeslab.effects import groups
 from bayeslab.specification.fitted import Fitted
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 
 class Groups(Fitted):
+    @working("Summarising")
     def groups(
         self, name: str | None = None, effect: str | None = None, *, level: float = 0.95
     ) -> pd.DataFrame:
@@ -27,6 +29,7 @@ class Groups(Fitted):
         """
         return groups.departures(self, name, effect, level).table()
 
+    @working("Plotting")
     def plot_groups(
         self,
         name: str | None = None,
@@ -48,6 +51,7 @@ class Groups(Fitted):
 
         return caterpillar(self, groups.departures(self, name, effect, level), level, ax)
 
+    @working("Summarising")
     def variance_shares(self, level: float = 0.95) -> pd.DataFrame:
         """The share of the unexplained variance that lies between each kind of group, and within.
 

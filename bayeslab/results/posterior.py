@@ -9,6 +9,7 @@ import pandas as pd
 
 from bayeslab import limits
 from bayeslab.arrays import Array, read_only
+from bayeslab.blocks import working
 from bayeslab.display import Card, Unchangeable
 from bayeslab.inference import diagnostics
 from bayeslab.messages import counted
@@ -48,6 +49,7 @@ class Posterior(
         """The same with the chains pooled: (draws, parameters)."""
         return self.chains.reshape(-1, self.chains.shape[2])
 
+    @working("Summarising")
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Each parameter's mean, sd, shortest (HPD) interval, effective sample size and R-hat.
 
@@ -136,6 +138,7 @@ class Posterior(
         names = [name for name in self.draws if squares.get(name) not in priors]
         return pd.DataFrame({name: self.draws[name].ravel() for name in names}, copy=True)
 
+    @working("Exporting")
     def to_arviz(self) -> Any:
         """The draws for ArviZ's own summaries and plots. ArviZ must be installed.
 

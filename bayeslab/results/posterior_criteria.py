@@ -1,5 +1,6 @@
 """The verbs that ask how well a posterior would predict new data."""
 
+from bayeslab.blocks import working
 from bayeslab.criteria import cross_validation, information
 from bayeslab.criteria.criterion import Criterion
 from bayeslab.criteria.cross_validation import FOLDS, REFITS
@@ -8,6 +9,7 @@ from bayeslab.specification.fitted import Sampled
 
 
 class PosteriorCriteria(Sampled):
+    @working("DIC")
     def dic(self) -> Criterion:
         """The deviance information criterion. Smaller is better.
 
@@ -18,6 +20,7 @@ class PosteriorCriteria(Sampled):
         self.needs_data("dic")
         return information.dic(self)
 
+    @working("WAIC")
     def waic(self) -> Criterion:
         """The widely applicable information criterion. Smaller is better.
 
@@ -29,6 +32,7 @@ class PosteriorCriteria(Sampled):
         self.needs_data("waic")
         return information.waic(self).warned(self.model.formula)
 
+    @working("LOO")
     def loo(self, by: str | None = None, *, refits: int = REFITS) -> Criterion:
         """Leave-one-out cross-validation by Pareto-smoothed importance sampling.
 
@@ -45,6 +49,7 @@ class PosteriorCriteria(Sampled):
         self.needs_data("loo")
         return cross_validation.loo(self, by, refits).warned(self.model.formula)
 
+    @working("K-fold")
     def kfold(self, k: int = FOLDS, by: str | None = None, *, seed: Seed = 0) -> Criterion:
         """Cross-validation by k refits, each without a random share of the rows or groups.
 

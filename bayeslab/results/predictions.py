@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import working
 from bayeslab.design.groups import whose
 from bayeslab.effects import predictions
 from bayeslab.effects.idle import with_idle_columns
@@ -13,6 +14,7 @@ from bayeslab.specification.fitted import Fitted, Sampled
 
 
 class Predictions(Fitted):
+    @working("Predicting")
     def predict(
         self,
         new: Any = None,
@@ -50,6 +52,7 @@ class Predictions(Fitted):
 class DrawnPredictions(Sampled):
     """Those that only draws can give."""
 
+    @working("Simulating")
     def simulate(self, new: Any = None, seed: Seed = None, *, groups: str = "own") -> Array:
         """A new observation for each draw and each new row, or row of the data: (draws, rows).
 
@@ -65,6 +68,7 @@ class DrawnPredictions(Sampled):
             lambda part, points: part.distribution(points).draw(rng, (len(points), len(part))),
         )
 
+    @working("Predicting")
     def expected(self, new: Any = None, scale: str = "response", *, groups: str = "own") -> Array:
         """The expected response for each draw and each row, without the noise: (draws, rows).
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import working
 from bayeslab.display import Displayed
 from bayeslab.effects.predictions import tails
 from bayeslab.results.answers import Answers
@@ -56,6 +57,7 @@ class Result(Predictions, Answers, Groups, Categories, WriteUp, Displayed):
         terms = [self.model.terms[j] for j in slopes]
         return pd.DataFrame(ratios[slopes], terms, ["ratio", "lower", "upper"])
 
+    @working("Plotting")
     def plot(
         self,
         x: str | None = None,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bayeslab.blocks import working
 from bayeslab.design import columns
 from bayeslab.design.base import Design
 from bayeslab.design.design import FormulaDesign
@@ -36,6 +37,7 @@ class WriteUp(Criticism):
     @abstractmethod
     def summary(self, level: float = 0.95) -> pd.DataFrame: ...
 
+    @working("Writing up")
     def report(self, *answers: Answer, level: float = 0.95) -> Markdown:
         """Markdown for a write-up: rows used and dropped, the model, priors, estimates and checks.
 

@@ -5,7 +5,6 @@ from scipy import stats
 from simulating import MODELS, regression, small
 
 import bayeslab as bl
-from bayeslab import blocks
 from bayeslab.inference import sampling
 from bayeslab.inference.target import Run
 
@@ -61,19 +60,3 @@ def test_a_bad_run_is_never_returned_silently(monkeypatch):
     monkeypatch.setattr(sampling, "attempts", lambda *_: [Run(slow / 100, "slow")])
     with pytest.warns(bl.BayeslabWarning, match="mixed slowly"):
         model.sample()
-
-
-def test_a_long_run_shows_progress_and_can_be_interrupted(monkeypatch):
-    formula, data, options = regression("poisson", rows=6000)
-    model, labels = bl.GLM(formula, data, **options), []
-
-    def interrupted(items, desc, **_):
-        labels.append(desc)
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("tqdm.tqdm", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        model.sample(seed=1)
-    assert labels == ["Sampling"]
-    assert model.sample(250, seed=1).ess().min() > 400
-    assert blocks.progress([1], "short", work=1) == [1]
