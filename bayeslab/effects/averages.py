@@ -207,6 +207,6 @@ def inputs(rows: Regression) -> list[Array]:
 
 
 @np.errstate(all="ignore")  # wide priors can overflow
-def side_by_side(averages: Sequence[Average], points: Array) -> Array:
+def side_by_side(averages: Sequence[Callable[[Array], Array]], points: Array) -> Array:
     """(points, averages, 1 or categories)"""
     return np.stack([each(points) for each in progress(averages, "Averaging")], axis=1)

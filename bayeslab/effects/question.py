@@ -119,7 +119,7 @@ class Question:
                 near = [each.near(fitted.point) for each in averages]
 
             def quantities(points: Array) -> Array:
-                return compare(np.stack([each(points) for each in near], axis=1))
+                return compare(side_by_side(near, points))
 
             return by_delta_method(fitted, quantities, level, *bounds), None
         draws = compare(side_by_side(averages, fitted.centred_points[::thin]))
