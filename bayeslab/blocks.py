@@ -1,17 +1,22 @@
 """Work in pieces that fit the processor's cache, with a progress bar if it takes long."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 BLOCK = 16_000  # numbers in one piece
 PATIENCE = 2.0  # seconds before a bar shows
 REDRAW = 0.2  # seconds between its pictures
 OF_A_LOOP, OF_A_CALL = "{l_bar}{bar}| {elapsed}", "{desc}: {elapsed}"
+
+
+class Counted(Protocol[T]):
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[T]: ...
 
 
 class OutOfTime(Exception):
@@ -83,7 +88,7 @@ def working(label: str) -> Iterator[None]:
         bar.close()
 
 
-def progress(items: Sequence[T], label: str, work: float = 0) -> Iterator[T]:
+def progress(items: Counted[T], label: str, work: float = 0) -> Iterator[T]:
     """The items, with a bar once the call has taken two seconds."""
     call, deadline = _bar.get(), _deadline.get()
     bar = call or _Bar(label)

@@ -14,6 +14,7 @@ from bayeslab.design.base import GROUPS, SCALES, Design
 from bayeslab.design.design import FormulaDesign
 from bayeslab.distributions.base import Distribution
 from bayeslab.distributions.blurred import Blurred
+from bayeslab.effects.copies import Copies
 from bayeslab.effects.predictions import check_scale, expected
 from bayeslab.messages import look_up
 from bayeslab.model.likelihood import Likelihood
@@ -69,8 +70,9 @@ class Outcome:
 
     @property
     def categories(self) -> Sequence[Any]:
-        is_ordinal = isinstance(self.design, FormulaDesign) and self.scale != "link"
-        return self.design.categories if is_ordinal else ()  # type: ignore[attr-defined]
+        if isinstance(self.design, FormulaDesign) and self.scale != "link":
+            return self.design.categories
+        return ()
 
     def rows(self, changes: Mapping[str, Any]) -> Likelihood:
         """The model's rows, with these columns in place of their own."""
@@ -146,10 +148,9 @@ class Average:
     def near(self, point: Array) -> Callable[[Array], Array]:
         """Its tangent there, if the link gives one, which is all that the delta method needs."""
         rows, outcome = self.rows, self.outcome
-        if not isinstance(rows, Regression) or outcome.is_linear(rows):
+        if outcome.is_linear(rows) or not outcome.follows_link(rows):
             return self
-        if not outcome.follows_link(rows):
-            return self
+        assert isinstance(rows, Regression)
         p, link = rows.X.shape[1], rows.family.link
         height, gradient = np.zeros(1), np.zeros(p)
         for sign, each in [(1, rows), (-1, self.base)]:
@@ -193,6 +194,8 @@ class Average:
         if not copies:
             return self
         first, weights = distinct((c for each in copies for c in inputs(each)), self.weights)
+        if len(first) == len(self.rows):
+            return self
         base = None if self.base is None else self.base[first]
         return Average(self.outcome, self.rows[first], weights, base)
 
@@ -207,6 +210,6 @@ def inputs(rows: Regression) -> list[Array]:
 
 
 @np.errstate(all="ignore")  # wide priors can overflow
-def side_by_side(averages: Sequence[Callable[[Array], Array]], points: Array) -> Array:
+def side_by_side(averages: Copies[Any], points: Array) -> Array:
     """(points, averages, 1 or categories)"""
     return np.stack([each(points) for each in progress(averages, "Averaging")], axis=1)

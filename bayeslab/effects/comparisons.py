@@ -1,6 +1,8 @@
 """`means` and `effect`: predict on changed copies of the rows, average, and compare."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -11,7 +13,8 @@ from bayeslab.arrays import Array
 from bayeslab.design.design import FormulaDesign
 from bayeslab.effects import slopes, wording
 from bayeslab.effects.answer import Answer, Words
-from bayeslab.effects.averages import Average, side_by_side
+from bayeslab.effects.averages import Average
+from bayeslab.effects.copies import Copies
 from bayeslab.effects.question import Question
 from bayeslab.effects.variables import Variable
 from bayeslab.messages import look_up
@@ -21,23 +24,23 @@ NO_EFFECT = {"difference": 0, "ratio": 1}
 
 def means(question: Question, name: str | None, values: Any, level: float) -> Answer:
     outcome, variable = question.outcome, None
-    title, labels = f"T{wording.quantity(outcome)[1:]}", ["all"]
-    changes: list[dict[str, Any]] = [{}]
+    quantity = wording.quantity(outcome)
+    title, labels = quantity[0].upper() + quantity[1:], ["all"]
     if name is not None:
         variable = Variable.of(question.design, name, question.settable, "means()")
         _refuse_both(question, variable)
         values = variable.few or variable.quantiles() if values is None else variable.read(values)
-        question.check_size(len(values))
-        labels, changes = list(map(variable.label, values)), list(map(variable.everywhere, values))
+        labels = list(map(variable.label, values))
         title += f", were every row at each {name}"
     elif values is not None:
         raise ValueError("Name the column that the values are of, as in means('x', [1, 2]).")
-    averages = [
-        average
-        for setting in question.settings()
-        for change in changes
-        for average in question.averages(outcome.rows(setting | change))
-    ]
+
+    def of_setting(setting: dict[str, Any]) -> Iterator[Average]:
+        changes: Iterable[dict[str, Any]] = map(variable.everywhere, values) if variable else [{}]
+        for change in changes:
+            yield from question.averages(outcome.rows(setting | change))
+
+    averages = question.at_each_setting(of_setting, len(labels))
     bounds = [outcome.bounds(each.rows, each.weights, question.fitted.point) for each in averages]
     low, high = np.repeat(bounds, len(outcome.categories) or 1, axis=0).T
     table, draws = question.estimate(averages, _flat, level, (low, high))
@@ -89,17 +92,22 @@ class Comparison:
             return [f"{name}: {shown(each)} vs {shown(self.values[0])}" for each in self.values[1:]]
         return [f"{name}: slope" if self.is_slope else f"{name}: {self.step:+g}"]
 
-    def averages(self, question: Question, setting: dict[str, Any]) -> list[Average]:
-        """Of the slope; or for the baseline, and then for each thing compared with it."""
+    @property
+    def copies(self) -> int:
+        """Of the rows: one for a slope; or the baseline and each thing compared with it."""
+        return 1 if self.is_slope else 1 + len(self.labels)
+
+    def averages(self, question: Question, setting: dict[str, Any]) -> Iterator[Average]:
         outcome, variable = question.outcome, self.variable
         if self.is_slope:
-            return question.averages(
-                *slopes.nudged(outcome, variable, setting, question.fitted.point)
-            )
-        changes = list(map(variable.everywhere, self.values))
+            above, below, run = slopes.nudged(outcome, variable, setting, question.fitted.point)
+            yield from question.averages(above, below, run)
+            return
+        changes: Iterable[dict[str, Any]] = map(variable.everywhere, self.values)
         if self.step is not None:
             changes = [{}, {variable.key: setting.get(variable.key, variable.data) + self.step}]
-        return [a for each in changes for a in question.averages(outcome.rows(setting | each))]
+        for change in changes:
+            yield from question.averages(outcome.rows(setting | change))
 
     def sentence(self, units: str) -> str:
         name, unit = self.variable.name, self.variable.unit
@@ -111,7 +119,7 @@ class Comparison:
             after, before = f"Every row at {other}", f"every row at {name} = {first}"
         else:
             way = f"{'raised' if self.step > 0 else 'lowered'} by {abs(self.step):g}"
-            days = f" day{'s' * (abs(self.step) != 1)}" if unit == "day" else ""
+            days = "" if unit != "day" else " day" if abs(self.step) == 1 else " days"
             after, before = f"Every row with {name} {way}{days}", "every row without that change"
         if self.kind == "ratio":
             return f"{after}, divided by {before}: a ratio of averages, where 1 is no effect."
@@ -135,12 +143,10 @@ class Comparison:
 
 def effect(question: Question, comparison: Comparison, level: float, thin: int = 1) -> Answer:
     outcome, variable, labels = question.outcome, comparison.variable, comparison.labels
-    question.check_size(len(labels))
     is_own = not isinstance(question.design, FormulaDesign)
     if is_own and comparison.is_slope and all(each.name != variable.name for each in question.at):
         slopes.refuse_hidden_jump(outcome, variable, question.fitted.point)
-    settings = [comparison.averages(question, setting) for setting in question.settings()]
-    averages = [average for setting in settings for average in setting]
+    averages = question.at_each_setting(partial(comparison.averages, question), comparison.copies)
     is_ratio, notes = comparison.kind == "ratio", comparison.notes(question)
     if is_ratio:
         _refuse_ratio(question, averages)
@@ -150,7 +156,8 @@ def effect(question: Question, comparison: Comparison, level: float, thin: int =
     def compare(values: Array) -> Array:
         if comparison.is_slope:
             return _flat(values)
-        values = values.reshape(len(values), len(settings), 1 + len(labels), -1)
+        answers = len(question.subsets) * values.shape[2]  # for each copy, in each setting
+        values = values.reshape(len(values), -1, comparison.copies, answers)
         after, before = values[:, :, 1:], values[:, :, :1]
         crosses_zero.append(is_ratio and (values < 0).any())
         return _flat(after / before if is_ratio else after - before)
@@ -188,7 +195,7 @@ def _refuse_both(question: Question, variable: Variable) -> None:
         raise ValueError(f"{variable.name!r} is being varied, so at= cannot set it: use values=.")
 
 
-def _refuse_ratio(question: Question, averages: list[Average]) -> None:
+def _refuse_ratio(question: Question, averages: Copies[Average]) -> None:
     outcome = question.outcome
     if outcome.scale == "link":
         raise ValueError("On the link's scale a ratio means nothing. For exp(β), use ratios().")
@@ -196,7 +203,7 @@ def _refuse_ratio(question: Question, averages: list[Average]) -> None:
         raise ValueError(f"A ratio of logs means nothing. {' '.join(wording.notes(outcome))}")
     if question.fitted.is_prior:
         return
-    if (side_by_side([each.settled for each in averages], question.fitted.point[None]) < 0).any():
+    if (question.at_best_point(averages) < 0).any():
         raise ValueError(
             f"A ratio needs averages above zero, but {wording.quantity(outcome)} is below it. "
             "Leave out kind= for a difference."

@@ -1,7 +1,7 @@
 """What `means` and `effect` share: which rows are averaged, and with which columns changed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, product
 from math import prod
 from typing import Any
 
@@ -14,12 +14,15 @@ from bayeslab.arrays import Array
 from bayeslab.effects import wording
 from bayeslab.effects.answer import by_delta_method, from_draws, interval_in_words
 from bayeslab.effects.averages import Average, Outcome, side_by_side
+from bayeslab.effects.copies import Copies
 from bayeslab.effects.variables import Variable, groups_of, sizes_of
 from bayeslab.model.likelihood import Likelihood
 from bayeslab.model.new_groups import is_drawn
 from bayeslab.specification.fitted import Estimated, Fitted
 
 MAX_AVERAGES = 5_000
+MOST_KEPT = 20_000_000  # numbers, in all the copies of the rows
+BESIDE_X = 8  # about how many numbers a row has, apart from its columns of X
 Compare = Callable[[Array], Array]  # (points, averages, categories) → (points, answers)
 
 
@@ -52,17 +55,27 @@ class Question:
                     f"{variable.name!r} has too many values to split the rows by. Set it instead, "
                     f"as in at={{{variable.name!r}: [{some}]}}, or draw it with plot_effect()."
                 )
-            self.check_size(len(subsets) * len(levels), 1)
+            self._count(len(subsets) * len(levels))
             has = {level: variable.rows_with(level) for level in levels}
             split = {(*k, v): rows[has[v][rows]] for k, rows in subsets.items() for v in levels}
             subsets = {key: rows for key, rows in split.items() if len(rows)}
         return subsets
 
-    def check_size(self, count: int, subsets: int | None = None) -> None:
-        count *= prod(map(len, self.at.values())) * (subsets or len(self.subsets))
+    def _count(self, for_each_setting: int) -> int:
+        count = for_each_setting * prod(map(len, self.at.values()))
         limits.at_most(MAX_AVERAGES, count, "averages", "Ask about fewer values or levels.")
+        return count
 
-    def settings(self) -> Iterator[dict[str, Any]]:
+    def at_each_setting(
+        self, averages: Callable[[dict[str, Any]], Iterable[Average]], copies: int
+    ) -> Copies[Average]:
+        """`averages(setting)` gives those of so many copies of the rows."""
+        count = self._count(copies * len(self.subsets))
+        width = len(self.fitted.model.terms) + BESIDE_X
+        keep = count / len(self.subsets) * len(self.design.index) * width <= MOST_KEPT
+        return Copies(lambda: chain.from_iterable(map(averages, self._settings())), count, keep)
+
+    def _settings(self) -> Iterator[dict[str, Any]]:
         """The changed columns, for each combination of the values in `at`."""
         for values in product(*self.at.values()):
             changes = (each.everywhere(value) for each, value in zip(self.at, values, strict=True))
@@ -105,7 +118,7 @@ class Question:
 
     def estimate(
         self,
-        averages: Sequence[Average],
+        averages: Copies[Average],
         compare: Compare,
         level: float,
         bounds: tuple[Any, Any] = (-np.inf, np.inf),
@@ -114,9 +127,9 @@ class Question:
         """The columns of the answer, and a posterior's draws."""
         fitted = self.fitted
         limits.probability(level)
-        if isinstance(fitted, Estimated) and not is_drawn(averages[0].rows):
+        if isinstance(fitted, Estimated) and not is_drawn(next(iter(averages)).rows):
             with np.errstate(all="ignore"):
-                near = [each.near(fitted.point) for each in averages]
+                near = averages.each(lambda average: average.near(fitted.point))
 
             def quantities(points: Array) -> Array:
                 return compare(side_by_side(near, points))
@@ -127,8 +140,11 @@ class Question:
         if not isinstance(fitted, Estimated):
             return table, draws
         # No derivative follows a group effect that is drawn at random.
-        middle = compare(side_by_side([each.settled for each in averages], fitted.point[None]))
+        middle = compare(self.at_best_point(averages))
         return table | {"mean": middle[0], "se": draws.std(axis=0)}, None
+
+    def at_best_point(self, averages: Copies[Average]) -> Array:
+        return side_by_side(averages.each(lambda each: each.settled), self.fitted.point[None])
 
     def lines(self, changed: Variable | None) -> list[str]:
         """What the answer is averaged over."""
@@ -157,8 +173,8 @@ class Question:
             (name,) = moved
             role = sizes_of(self.design)[name]
             notes.append(f"{name} is changed both as a predictor and in the {role}.")
-        if dependence := self.fitted.model.evidence.dependence:
-            notes += [] if self.fitted.is_prior else [f"{dependence}, but for the priors."]
+        if not self.fitted.is_prior and (dependence := self.fitted.model.evidence.dependence):
+            notes.append(f"{dependence}, but for the priors.")
         return [*notes, *wording.notes(self.outcome), interval_in_words(self.fitted, level)]
 
     def _outside(self, variable: Variable, values: Sequence[Any]) -> list[str]:

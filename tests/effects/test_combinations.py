@@ -1,5 +1,6 @@
 """Answers and checks where features meet: own models, groups and further formulas."""
 
+import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 
 import bayeslab as bl
+from bayeslab.effects import question
 
 
 def test_own_model_never_gives_counts_for_a_rate():
@@ -98,3 +100,17 @@ def test_fits_with_no_deviance_can_be_compared_and_plotted(table):
     }
     assert_allclose(bl.compare(fits)["aic"], fits["glm"].aic, rtol=1e-6)
     assert fits["own"].plot_residuals(ax=Figure().subplots()).get_ylabel() == "quantile residual"
+
+
+def test_memory_does_not_grow_with_levels_times_rows(monkeypatch):
+    rng = np.random.default_rng(0)
+    data = {"g": np.arange(2000) % 40, "x": rng.normal(size=2000), "y": rng.poisson(3, 2000)}
+    fit = bl.GLM("y ~ x + C(g)", data, "poisson").fit()
+    kept = fit.effect("g", kind="ratio"), fit.means("g")
+    monkeypatch.setattr(question, "MOST_KEPT", 0)
+    tracemalloc.start()
+    remade = fit.effect("g", kind="ratio"), fit.means("g")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * fit.model.design.X.nbytes  # and not 40 times
+    assert all(a.equals(b) for a, b in zip(kept, remade, strict=True))
