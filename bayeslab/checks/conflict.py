@@ -68,11 +68,8 @@ def conflicts(posterior: Sampled) -> list[Conflict]:
         chance, pull = _against_estimate(posterior, peak, settled)
     else:  # only the posterior can speak for the data
         below = np.array([each.cdf(x) for each, x in zip(prior.priors, settled, strict=True)])
-        seen, chance, pull = (
-            settled,
-            2 * np.minimum(below, 1 - below),
-            np.where(is_spread, 0, np.inf),
-        )
+        seen, chance = settled, 2 * np.minimum(below, 1 - below)
+        pull = np.where(is_spread, 0, np.inf)
 
     pulled = pull > np.where(is_spread, PULL_ON_SPREAD, PULL)
     surprising = chance < ALARM / len(names)

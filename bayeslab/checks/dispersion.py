@@ -55,9 +55,8 @@ def applies(misses: Misses) -> bool:
     if not misses.discrete:
         return misses.regression is None or misses.likelihood.observed.se is not None
     low, high = misses.expected.support
-    has_room = (
-        np.max(high - low) > 1 + misses.has_zero_part
-    )  # outcomes of 0 or 1 cannot be overdispersed
+    # With only two possible values, a mean settles the variance. A zero part takes one more.
+    has_room = np.max(high - low) > 1 + misses.has_zero_part
     return bool(has_room) and not isinstance(misses.whole, Ordinal)
 
 

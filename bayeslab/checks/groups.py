@@ -40,8 +40,8 @@ def _within_groups(
     """A grouping and its rows' levels; then a predictor that varies within them, and its means."""
     for grouping, term in {each[0].name: each for each in terms}.values():
         rows = np.maximum(np.bincount(term.level, misses.frequency), 1)
-        for name in filter(misses.columns_in().__contains__, misses.predictors):
-            if (x := _as_numbers(misses, name)) is not None:
+        for name in misses.predictors:
+            if name in misses.columns_in() and (x := _as_numbers(misses, name)) is not None:
                 average = (np.bincount(term.level, misses.frequency * x) / rows)[term.level]
                 if misses.frequency @ (x - average) ** 2 > ROUNDING * misses.frequency @ x**2:
                     yield grouping, term.level, name, x, average

@@ -12,7 +12,8 @@ def check(posterior: Sampled) -> Findings:
     found = conflicts(posterior)
     if not found:
         return {"prior conflict": Finding(True, 0, "The data lie where the priors allow.")}
-    given, defaults = ([each for each in found if each.is_default is d] for d in (False, True))
+    given = [each for each in found if not each.is_default]
+    defaults = [each for each in found if each.is_default]
     sentences = []
     if given:
         what = _in_words(given)

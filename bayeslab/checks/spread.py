@@ -62,12 +62,12 @@ def _comparisons(misses: Misses) -> Iterator[Comparison]:
         return
     size = size / np.average(size, weights=frequency)
     variance = max(np.average((size - 1) ** 2, weights=frequency), RELATIVE_VARIANCE)
-    columns: dict[str | None, Array] = {**misses.predictors}  # type: ignore[dict-item]
+    columns: list[tuple[str | None, Array]] = list(misses.predictors.items())
     if len(columns) > 1:
         # In single precision, fitted values that differ only by rounding error are tied.
         fitted = misses.centre - np.average(misses.centre, weights=frequency)
-        columns[None] = fitted.astype(np.float32).astype(float)
-    for name, column in progress(list(columns.items()), "Checking"):
+        columns.append((None, fitted.astype(np.float32).astype(float)))
+    for name, column in progress(columns, "Checking"):
         compare = _between_levels if isinstance(column, pd.Categorical) else _along
         if found := compare(name, column, size, frequency, variance):
             yield found

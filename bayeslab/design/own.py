@@ -56,7 +56,7 @@ class OwnDesign(Design):
     def for_function(self, rows: Rows) -> dict[str, Array]:
         """Plain arrays: of floats, of True and False, or of text."""
         arrays = {}
-        for name in filter(rows.values.__contains__, self.arguments):
+        for name in [name for name in self.arguments if name in rows.values]:
             array = np.asarray(rows.values[name])
             is_truth = self.columns[name].truths and np.isin(array, [0, 1]).all()
             arrays[name] = read_only(array.astype(bool) if is_truth else array)

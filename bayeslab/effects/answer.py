@@ -14,7 +14,9 @@ from bayeslab.shortcuts.arithmetic import quantiles
 from bayeslab.specification.fitted import Estimated, Fitted
 
 MOST_ROWS = 60  # that a display lists
+CHANCES = ("P(> 0)", "P(> 1)")  # the columns that are shares of the draws
 PLACES = 3  # of a probability: draws cannot tell more
+ROUNDING = 1e-12
 SMALLEST_P = 1e-4  # that a display spells out
 
 
@@ -61,10 +63,10 @@ class Answer(pd.DataFrame):
 
     def cells(self) -> pd.DataFrame:
         """The numbers as they are shown."""
-        shown = {}
+        shown, by_column = {}, isinstance(self._decimals, dict | pd.Series)
         for name, column in self.items():
-            places = self._decimals.get(name) if hasattr(self._decimals, "get") else self._decimals
-            if str(name).startswith("P("):
+            places = self._decimals.get(name) if by_column else self._decimals
+            if name in CHANCES:
                 shown[name] = column.apply(
                     chance, places=PLACES if places is None else min(places, PLACES)
                 )
@@ -94,7 +96,7 @@ def chance(p: float, places: int = PLACES) -> str:
     if places < 1:
         return f"{p:.0f}"
     least = 10.0**-places
-    sign = ">" if p > 1 - least + 1e-12 else "<" if p < least - 1e-12 else ""
+    sign = ">" if p > 1 - least + ROUNDING else "<" if p < least - ROUNDING else ""
     return f"{sign}{np.clip(p, least, 1 - least):.{places}f}"
 
 

@@ -72,9 +72,9 @@ def expected(rows: Likelihood, points: Array, on_link: bool = False) -> Array:
     return rows.arguments(points)["eta"]
 
 
-def pieces(rows: Likelihood, n_points: int, label: str) -> Iterator[tuple[slice, Likelihood]]:
+def pieces(rows: Likelihood, n_points: int) -> Iterator[tuple[slice, Likelihood]]:
     """A few rows at a time."""
-    for some in progress(blocks(len(rows), n_points, PIECE), label):
+    for some in progress(blocks(len(rows), n_points, PIECE), "Predicting"):
         yield some, rows[some]
 
 
@@ -86,7 +86,7 @@ def each_draw(
     remedy = "Use fewer rows or draws, or predict(), which gives intervals for any number."
     limits.at_most(limits.MAX_VALUES, len(rows) * len(points), "draws × rows", remedy)
     values = np.empty((len(points), len(rows)), order="F")  # each row's draws lie together
-    for some, part in pieces(rows, len(points), "Predicting"):
+    for some, part in pieces(rows, len(points)):
         values[:, some] = value(part, points)
     return values
 
@@ -135,14 +135,14 @@ def band_of(
     """For each row, any `value(rows, points)` and its quantiles. Its bounds are by default y's."""
     table = np.empty((len(rows), 1 + len(probabilities)))
     if isinstance(fitted, Estimated) and not is_drawn(rows):
-        for some, part in pieces(rows, fitted.estimate.width, "Predicting"):
+        for some, part in pieces(rows, fitted.estimate.width):
             mean, root = fitted.estimate.delta_method(partial(value, part))
             df = fitted.estimate.degrees_of_freedom(root)
             low, high = bounds or map(np.ravel, part.distribution(fitted.point[None]).support)
             ends = bounded_wald(mean, np.linalg.norm(root, axis=1), df, probabilities, low, high)
             table[some] = np.column_stack([mean, ends])
         return table
-    for some, part in pieces(rows, len(fitted.centred_points), "Predicting"):
+    for some, part in pieces(rows, len(fitted.centred_points)):
         values = value(part, fitted.centred_points)
         table[some, 0], table[some, 1:] = values.mean(axis=0), quantiles(values, probabilities)
     if isinstance(fitted, Estimated):  # no derivative follows a group effect drawn at random

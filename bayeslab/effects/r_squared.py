@@ -59,11 +59,8 @@ def r_squared(fitted: Fitted, level: float, groups: str) -> Answer:
     ]
     if which := wording.groups(outcome):
         lines.append(f"Predictions are {which}.")
-    notes = [
-        f"It counts what the {size} explains."
-        for size in wording.sizes(outcome, set())
-        if "(" not in size or " to " in size
-    ]
+    sizes = wording.sizes(outcome, set(), varying=True)
+    notes = [f"It counts what the {size} explains." for size in sizes]
     if outcome.categories:
         notes.append("The categories are scored as numbers, so it depends on their spacing.")
     title = f"R²: the share of the variance of {outcome.design.response} that the model explains"

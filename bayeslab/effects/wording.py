@@ -1,6 +1,7 @@
 """The words for what is averaged: its units, and which outcome counts as a success."""
 
 import numpy as np
+import pandas as pd
 
 from bayeslab.design.design import FormulaDesign
 from bayeslab.design.groups import whose
@@ -54,22 +55,25 @@ def units(outcome: Outcome) -> str:
     return f"in units of {y}"
 
 
-def sizes(outcome: Outcome, changed: set[str]) -> list[str]:
-    """The trials, exposure and offsets that the rows keep, such as "trials N (8)"."""
-    design = outcome.design
+def sizes(outcome: Outcome, changed: set[str], varying: bool = False) -> list[str]:
+    """The trials, exposure and offsets that the rows keep, such as "trials N (8)".
+
+    With `varying`, any that is the same in every row is left out.
+    """
+    design, kept = outcome.design, []
     if not isinstance(design, FormulaDesign):
         return []
-    kept = []
-    for role, each in design.sizes.of_new_rows(
-        "response" if outcome.scale == "original" else outcome.scale
-    ):
-        if not changed & set(each.columns):
-            values = design.values[each.name] if each.is_column else None
-            if isinstance(values, np.ndarray):
-                low, high = values.min(), values.max()
-                kept.append(f"{role} {each.name} ({low:g}{f' to {high:g}' if high > low else ''})")
-            else:
-                kept.append(f"{role} {each.name}")
+    scale = "response" if outcome.scale == "original" else outcome.scale
+    for role, each in design.sizes.of_new_rows(scale):
+        has_two_values = (len(pd.unique(design.values[name])) > 1 for name in each.columns)
+        if changed & set(each.columns) or (varying and not any(has_two_values)):
+            continue
+        values = design.values[each.name] if each.is_column else None
+        if isinstance(values, np.ndarray):
+            low, high = values.min(), values.max()
+            kept.append(f"{role} {each.name} ({low:g}{f' to {high:g}' if high > low else ''})")
+        else:
+            kept.append(f"{role} {each.name}")
     return kept
 
 

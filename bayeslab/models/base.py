@@ -147,5 +147,5 @@ class BaseModel(Unchangeable, Specification, Displayed):
             (repr(p), "given" if name in self.chosen else "default") for name, p in priors.items()
         ]
         table = pd.DataFrame(rows, index=list(priors), columns=["prior", ""])
-        notes = [CENTRED] if any(getattr(p, "centred", False) for p in priors.values()) else []
+        notes = [CENTRED] if any(p.centred for p in priors.values()) else []
         return Card(f"{type(self).__name__}: {self.formula}", self.description(), table, notes)

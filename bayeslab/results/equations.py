@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from bayeslab.specification.regression import RegressionStructure
 
 GREEK = ("sigma", "theta", "phi", "nu")
@@ -42,7 +40,7 @@ def equations(structure: RegressionStructure) -> str:
     lines += _sum(left, _terms(structure, "eta", LETTERS[0]) + _group_terms(structure))
     parameters = {each.name: each for each in family.parameters}
     for letter, name in zip(LETTERS[1:], list(structure.betas)[1:], strict=False):
-        link = "logit" if parameters[name].transform.constrain(np.zeros(())) == 0.5 else "log"
+        link = "logit" if parameters[name].transform.high == 1 else "log"
         lines += _sum(f"{_roman(link)}({further[name]})", _terms(structure, name, letter))
     for k, grouping in enumerate(design.groupings, 1):
         spread = r"\Sigma" if len(grouping.matrix.names) > 1 else r"\mathrm{sd}"

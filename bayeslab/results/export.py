@@ -7,6 +7,7 @@ import numpy as np
 
 from bayeslab.arrays import Array
 from bayeslab.design.groups import Grouping
+from bayeslab.effects.predictions import each_draw
 from bayeslab.specification.fitted import Sampled
 from bayeslab.specification.multilevel import MultilevelStructure
 
@@ -22,7 +23,8 @@ def to_arviz(posterior: Sampled) -> Any:
     # ArviZ knows no frequencies, so each row is written out as often as it counts.
     model, shape = posterior.model, posterior.run.draws.shape[:2]
     rows = np.arange(len(model.design.y))
-    if fits := len(posterior.centred_points) * model.design.observed.count <= MOST_POINTWISE:
+    has_room = len(posterior.centred_points) * model.design.observed.count <= MOST_POINTWISE
+    if has_room:
         rows = np.repeat(rows, model.design.observed.frequency.astype(int))
 
     response = _allowed(model.design.response)
@@ -40,8 +42,10 @@ def to_arviz(posterior: Sampled) -> Any:
 
     groups: dict[str, Any] = {"prior" if posterior.is_prior else "posterior": draws}
     groups["observed_data"] = {response: model.design.y[rows]}
-    if fits and not posterior.is_prior:
-        pointwise = model.likelihood[rows].pointwise(posterior.centred_points)
+    if has_room and not posterior.is_prior:
+        pointwise = each_draw(
+            model.likelihood[rows], posterior.centred_points, lambda part, at: part.pointwise(at)
+        )
         groups["log_likelihood"] = {response: pointwise.reshape(*shape, -1).swapaxes(0, 1)}
     if arviz.__version__ < "1":
         return arviz.from_dict(**groups, dims=dims, coords=coords)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from bayeslab.blocks import working
 from bayeslab.specification.fitted import Sampled
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ def _plots() -> Any:
 
 
 class PosteriorPlots(Sampled):
+    @working("Plotting")
     def plot_trace(self, names: Names = None, *, ax: Any = None) -> Any:
         """Each chain's draws in order, a panel a parameter. Healthy chains overlap like fur.
 
@@ -27,6 +29,7 @@ class PosteriorPlots(Sampled):
         """
         return _plots().trace(self, names, ax)
 
+    @working("Plotting")
     def plot_density(self, names: Names = None, *, prior: bool = False, ax: Any = None) -> Any:
         """Each parameter's distribution, and with `prior` the prior's beside it.
 
@@ -36,6 +39,7 @@ class PosteriorPlots(Sampled):
         """
         return _plots().density(self, names, prior, ax)
 
+    @working("Plotting")
     def plot_autocorrelation(self, names: Names = None, *, lags: int = 30, ax: Any = None) -> Any:
         """How alike draws are, against how far apart they lie in their chain.
 
@@ -45,6 +49,7 @@ class PosteriorPlots(Sampled):
         """
         return _plots().autocorrelation(self, names, lags, ax)
 
+    @working("Plotting")
     def plot_forest(
         self, names: Names = None, *, level: float = 0.95, ax: "Axes | None" = None
     ) -> "Axes":
@@ -56,6 +61,7 @@ class PosteriorPlots(Sampled):
         """
         return _plots().forest(self, names, level, ax)
 
+    @working("Plotting")
     def plot_pair(self, names: Names = None, *, ax: Any = None) -> Any:
         """The draws of each pair of parameters against each other.
 

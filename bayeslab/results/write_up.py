@@ -179,7 +179,7 @@ def _priors(result: Fitted) -> list[str]:
         for name, prior in priors.items()
     ]
     parts = [table(["parameter", "prior", "source"], rows, left=3)]
-    if any(getattr(prior, "centred", False) for prior in priors.values()):
+    if any(prior.centred for prior in priors.values()):
         parts.append("A centred prior applies with the other predictors at their means.")
     return parts
 
@@ -207,8 +207,8 @@ def _estimates(result: Fitted, summary: pd.DataFrame, level: float) -> list[str]
             f"part. The log-likelihood is {result.estimate.log_likelihood:.2f}.",
             *result.estimate.notes,
         ]
-    is_regression = isinstance(model.structure, RegressionStructure)
-    symbols = equations.symbols(model.structure) if is_regression else {}  # type: ignore[arg-type]
+    structure = model.structure
+    symbols = equations.symbols(structure) if isinstance(structure, RegressionStructure) else {}
     rows = [
         [f"${symbols[name]}$ {code(name)}" if name in symbols else code(name), *cells]
         for name, *cells in shown.itertuples(name=None)
