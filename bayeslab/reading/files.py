@@ -21,10 +21,11 @@ ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 UNSURE = 0.1  # chardet's confidence; its mistakes in tests/benchmarks/reading.py all lie below this
 SAVE_AGAIN = "Save it from your spreadsheet program as xlsx or as CSV UTF-8."
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+FROM_R = "an R file. Save it in R with write.csv, or read it with the package pyreadr"
 READ_ELSEWHERE = {
-    ".rds": "an R file. Save it in R with write.csv, or read it with the package pyreadr",
-    ".rdata": "an R file. Save it in R with write.csv, or read it with the package pyreadr",
-    ".rda": "an R file. Save it in R with write.csv, or read it with the package pyreadr",
+    ".rds": FROM_R,
+    ".rdata": FROM_R,
+    ".rda": FROM_R,
     ".sas7bdat": "a SAS file. Read it with pandas.read_sas",
     ".xpt": "a SAS file. Read it with pandas.read_sas",
     ".parquet": "a Parquet file. Read it with pandas.read_parquet",
@@ -53,11 +54,11 @@ def read(path: Path, sheet: str | None, encoding: str | None, text: bool) -> Gri
 
     grid: Grid
     if start == OLD_EXCEL:
-        grid = _open(path, "xls", "xlrd", lambda: workbooks.other(path, sheet, "xlrd"))
+        grid = _open(path, "xls", "python-calamine", lambda: workbooks.other(path, sheet))
     elif start == ZIP:
         _check_size(_open(path, "xlsx", "openpyxl", lambda: workbooks.unpacked_size(path)))
         if suffix == ".ods":
-            grid = _open(path, "ods", "odfpy", lambda: workbooks.other(path, sheet, "odf"))
+            grid = _open(path, "ods", "python-calamine", lambda: workbooks.other(path, sheet))
         else:
             grid = _open(path, "xlsx", "openpyxl", lambda: workbooks.xlsx(path, sheet, text))
     elif sheet is not None:

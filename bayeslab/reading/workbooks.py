@@ -12,11 +12,12 @@ from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
-import pandas as pd
 
 from bayeslab.messages import listing, suggestion
 from bayeslab.reading.columns import TOP_ROWS, Cell, Column, Rows
 from bayeslab.reading.spelling import tidy
+
+Merged = tuple[int, int, int]  # a cell's column, and its first and last line, each counted from 1
 
 
 class ChoiceOfSheet(ValueError):
@@ -63,14 +64,33 @@ def xlsx(path: Path, sheet: str | None, text: bool) -> Sheet:
         return _choose(path, sheet, is_visible, rows_of)
 
 
-def other(path: Path, sheet: str | None, engine: Any) -> Sheet:
+def other(path: Path, sheet: str | None) -> Sheet:
     """An xls or ods file."""
-    pages = pd.read_excel(path, None, header=None, dtype=object, na_filter=False, engine=engine)
+    import python_calamine as calamine
+
+    is_xls = not zipfile.is_zipfile(path)
 
     def rows_of(name: str) -> Rows:
-        return _filled(map(_cell, row) for row in pages[name].fillna("").to_numpy())
+        page = book.get_sheet_by_name(name, load_merged_cells=is_xls)
+        cells = page.to_python(skip_empty_area=False)
+        rows = _filled((_cell(_whole(value)) for value in row) for row in cells)
+        if is_xls:  # calamine does not read the merged cells of an ods file
+            merged = page.merged_cell_ranges
+            _fill_down(rows, [(left + 1, top + 1, end + 1) for (top, left), (end, _) in merged])
+        return rows
 
-    return _choose(path, sheet, dict.fromkeys(pages, True), rows_of)
+    with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+        is_visible = {
+            page.name: page.visible == calamine.SheetVisibleEnum.Visible
+            for page in book.sheets_metadata
+            if page.typ == calamine.SheetTypeEnum.WorkSheet
+        }
+        return _choose(path, sheet, is_visible, rows_of)
+
+
+def _whole(value: object) -> object:
+    """calamine gives 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _choose(
@@ -108,8 +128,10 @@ def _shown(cell: Any, text: bool) -> Cell:
     return value
 
 
-def _merged(path: Path, sheet: str) -> list[str]:
-    """A sheet's merged ranges, such as A2:A5, which openpyxl leaves out when it only reads."""
+def _merged(path: Path, sheet: str) -> list[Merged]:
+    """An xlsx sheet's merged cells, which openpyxl leaves out when it only reads."""
+    from openpyxl.utils import range_boundaries
+
     with zipfile.ZipFile(path) as archive:
         book, links = (
             ElementTree.fromstring(archive.read(part))
@@ -119,15 +141,14 @@ def _merged(path: Path, sheet: str) -> list[str]:
         link = next(value for key, value in entry.items() if key.endswith("}id"))
         target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
         page = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-    return [each.decode() for each in re.findall(rb"mergeCell ref=[\"']([A-Z\d:]+)", page)]
+    ranges = map(bytes.decode, re.findall(rb"mergeCell ref=[\"']([A-Z\d:]+)", page))  # as A2:A5
+    return [(place, first, last) for place, first, _, last in map(range_boundaries, ranges)]
 
 
-def _fill_down(rows: Rows, ranges: list[str]) -> None:
+def _fill_down(rows: Rows, merged: list[Merged]) -> None:
     """Give a merged cell's value to each row that it stands beside."""
-    from openpyxl.utils import range_boundaries
-
     lines = list(rows)
-    for place, first, _, last in map(range_boundaries, ranges):
+    for place, first, last in merged:
         for value in rows.get(first, [])[place - 1 : place]:
             for line in lines[bisect_right(lines, first) : bisect_right(lines, last)]:
                 rows[line] += [""] * (place - len(rows[line]))

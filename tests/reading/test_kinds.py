@@ -3,6 +3,7 @@
 import sys
 import warnings
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -204,17 +205,31 @@ def test_other_programs_files(tmp_path, suffix):
     assert_frame_equal(bl.read_table(path), table, check_dtype=False)
 
 
+def test_an_old_excel_file():
+    """It has a hidden sheet, an empty first row and column, dates, and merged labels."""
+    path = Path(__file__).with_name("plots.xls")
+    expected = {
+        "site": ["north", "north", "south"],
+        "day": pd.to_datetime(["2024-03-01", "2024-03-02", "2024-03-03"]),
+        "count": [3, 0, 12],
+        "mass": [1.5, np.nan, 2.0],
+    }
+    assert_frame_equal(bl.read_table(path), pd.DataFrame(expected), check_dtype=False)
+    assert bl.read_table(path, text=True)["count"].tolist() == ["3", "0", "12"]
+    assert bl.read_table(path, sheet="codes").code.tolist() == ["a"]
+
+
 @pytest.mark.parametrize(
     ("name", "start", "message"),
     [
         ("a.sav", b"$FL2", "SPSS.*pip install pyreadstat"),
-        ("a.xls", b"\xd0\xcf\x11\xe0", "xls.*pip install xlrd"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "xls.*pip install python-calamine"),
         ("a.RData", b"\x1f\x8b", "R file.*write.csv"),
         ("a.dta", b"damaged", "not a readable Stata"),
     ],
 )
 def test_a_format_that_cannot_be_read_is_named(tmp_path, monkeypatch, name, start, message):
-    for package in ("pyreadstat", "xlrd"):
+    for package in ("pyreadstat", "python_calamine"):
         monkeypatch.setitem(sys.modules, package, None)
     (tmp_path / name).write_bytes(start)
     with pytest.raises(ValueError, match=message):
