@@ -43,6 +43,11 @@ def agree(
 
 
 def match(value: float, data: np.ndarray, with_ranks: bool) -> Match:
+    """The statistics of the data that round to the value, and how often a datum would do so.
+
+    >>> match(6.6, np.array([3.1, 3.5]), with_ranks=False).statistics
+    {'sum'}
+    """
     if not np.isfinite(data.sum()):
         data = data[np.isfinite(data)]
     if not len(data) or np.isinf(value):
@@ -70,7 +75,7 @@ def match(value: float, data: np.ndarray, with_ranks: bool) -> Match:
     peak = max(step, digit) / (math.pi * spread)
     is_moment = bool(found - set(RANKS))
     is_beyond = "sum" in found and not data.min() <= value <= data.max()
-    if is_beyond or is_moment and digit < data_digit:  # no row of data has such a value
+    if is_beyond or (is_moment and digit < data_digit):  # no row of data has such a value
         z = (value - statistics["mean"]) / spread
         return Match(found, peak / (1 + z**2))  # Cauchy's density, to allow for outliers
     if max(peak, repeats) > COMMON:
@@ -79,12 +84,13 @@ def match(value: float, data: np.ndarray, with_ranks: bool) -> Match:
 
 
 def closing_rows(columns: list[np.ndarray], with_means: bool) -> np.ndarray:
-    """The rows in which most numbers are the sum, or the mean, of all those above them."""
-    votes = np.zeros(len(columns[0]))
+    """The rows in which at least half the numbers are the sum, or the mean, of all those above."""
+    fitting, others = np.zeros((2, len(columns[0])))
     for x in columns:
         is_there, digits = ~np.isnan(x), last_digit(x)
         sums = np.nancumsum(x) - x
         means = sums / (np.cumsum(is_there) - 1)
-        fits = agree(sums, x, digits) | with_means & agree(means, x, digits)
-        votes += np.where(fits, 1.01, -1) * is_there
-    return 1 + np.flatnonzero(votes[1:] > 0)
+        fits = agree(sums, x, digits) | (with_means & agree(means, x, digits))
+        fitting += fits & is_there
+        others += ~fits & is_there
+    return 1 + np.flatnonzero(((fitting > 0) & (fitting >= others))[1:])

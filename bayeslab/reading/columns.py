@@ -58,7 +58,7 @@ class Column:
         return self.forms.take(self.codes)
 
     def has(self, form: Form, rows: int | slice = slice(None)) -> np.ndarray:
-        return self._row_forms[rows] & form.value > 0
+        return (self._row_forms[rows] & form.value) > 0
 
     def where(self, test: Callable[[str], object]) -> np.ndarray:
         """Which rows have a shape that passes the test."""
@@ -66,7 +66,7 @@ class Column:
 
     def written(self) -> list[str]:
         """The shapes, but for those of missing values."""
-        return [self.shapes[i] for i in np.flatnonzero(self.forms & Form.NO_VALUE.value == 0)]
+        return [self.shapes[i] for i in np.flatnonzero((self.forms & Form.NO_VALUE.value) == 0)]
 
     def marks(self) -> str:
         """The decimal marks under which every cell is a number or missing."""
@@ -100,7 +100,7 @@ class Column:
 
     def _parse(self, mark: str) -> np.ndarray:
         numbers = np.full(len(self.cells), np.nan)
-        is_stored = self.where(spelling.STORED.__eq__)
+        is_stored = self.where(lambda shape: shape == spelling.STORED)
         numbers[is_stored] = self.cells[is_stored].astype(float)
         is_written = self.has(UNDER[mark]) & ~is_stored
         standard = str.maketrans(dict.fromkeys(".,'’ ") | {mark: "."})

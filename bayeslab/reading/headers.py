@@ -50,9 +50,8 @@ def last_line(rows: Rows, header: int, is_given: bool, text: bool) -> int:
     is_units = any(UNIT.fullmatch(spelling.plain(word)) for word in words)
     if not (is_units or len(set(words)) > 1) or row == rows[header]:
         return header
-    has_gaps = any(
-        name == "" != cell for name, cell in zip(rows[header][1:], row[1:], strict=False)
-    )
+    pairs = zip(rows[header][1:], row[1:], strict=False)
+    has_gaps = any(name == "" and cell != "" for name, cell in pairs)
     if not is_given and (has_gaps or not is_units):
         raise ValueError(
             f"Lines {header} and {line} both look like column names. Join them into one line, or "
@@ -87,7 +86,7 @@ def _has_digit(cells: list[Cell]) -> bool:
 
 def _is_remark(cells: list[Cell]) -> bool:
     first, *others = map(str, filled(cells))
-    return first.startswith("# ") or first.endswith(":") and not "".join(others).endswith(":")
+    return first.startswith("# ") or (first.endswith(":") and not "".join(others).endswith(":"))
 
 
 def _is_commented_header(row: list[Cell], below: list[list[Cell]]) -> bool:
@@ -109,11 +108,12 @@ def _first_of_table(rows: Rows) -> int:
         row, under, is_apart = rows[line], rows[below], below > line + 1
         rest = [rows[each] for each in lines[place + 1 :]]
         is_only_name = row[:-1] in ([], [""]) and usual == 2  # beside R's unnamed row numbers
-        if is_only_name and all(map(_has_number, rest[:3])) or _is_commented_header(row, rest):
+        if (is_only_name and all(map(_has_number, rest[:3]))) or _is_commented_header(row, rest):
             return line
         is_narrow = counts[line] <= usual / 2
-        is_note = _is_remark(row) or is_apart and (_has_number(row) or counts[line] < counts[below])
-        is_note = is_note or is_apart and usual == 1 and any(map(_has_number, rest))
+        is_odd = _has_number(row) or counts[line] < counts[below]
+        heads_one_column = usual == 1 and any(map(_has_number, rest))
+        is_note = _is_remark(row) or (is_apart and (is_odd or heads_one_column))
         is_above_header = is_note and (_is_remark(under) or not _has_number(under))
         if not (is_narrow or is_above_header):
             return line

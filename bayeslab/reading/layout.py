@@ -89,13 +89,12 @@ def _is_note(table: Table, row: int, labels: list[str], text: bool) -> bool:
     if REMARK.match(label) or label == "#":
         is_full = has_numbers and len(others) + 1 == len(table.filled(0))
         return not _most(REMARK.match, labels) and (is_apart or not is_full)
-    if is_number(label) or NO_NUMBER.fullmatch(label) or has_numbers or others and not is_apart:
+    if is_number(label) or NO_NUMBER.fullmatch(label) or has_numbers or (others and not is_apart):
         return False
     words = len(label.split())
     if _most(is_number, labels):  # among numbers even one word is odd, unless they are IDs
-        return (
-            words > 2 or not (others or text or re.search(r"\d", label)) and len(table.columns) > 1
-        )
+        is_lone_word = not (others or text or re.search(r"\d", label))
+        return words > 2 or (is_lone_word and len(table.columns) > 1)
     longest = max(len(each.split()) for each in labels)
     return not others and words > max(longest + (0 if is_apart else 2), 2)
 
@@ -138,7 +137,7 @@ def _are_row_numbers(column: Column, is_from_r: bool) -> bool:
 def _check_widths(table: Table, names: list[str]) -> None:
     """Make sure that each name stands above its own cells."""
     beyond = [~each.has(Form.EMPTY) for each in list(table.columns.values())[len(names) :]]
-    if long := table.lines[np.any(beyond, axis=0)].tolist() if beyond else []:
+    if beyond and (long := table.lines[np.any(beyond, axis=0)].tolist()):
         raise ValueError(
             f"There are {len(names)} column names, but more cells on line {listing(long)}. Look "
             "for a missing name, or a separator inside a cell (such as 1,5 with no quotes). If "
@@ -165,6 +164,6 @@ def _name_columns(table: Table, names: list[str], line: int, is_from_r: bool) ->
             )
         is_empty = column.has(Form.EMPTY).all()
         is_unnamed = name in ("", "Unnamed: 0")
-        if not (is_unnamed and (is_empty or not named and _are_row_numbers(column, is_from_r))):
+        if not (is_unnamed and (is_empty or (not named and _are_row_numbers(column, is_from_r)))):
             named[name or f"column_{place}"] = column
     table.columns = named

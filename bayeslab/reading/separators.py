@@ -21,7 +21,7 @@ def find(lines: dict[int, str]) -> tuple[str, int | None]:
     split = runs[separator]
     if (header := _spaced_header(texts, separator, len(split))) is not None:
         return " ", list(lines)[header]
-    if not split or separator == "," and _is_one_column(texts, split):
+    if not split or (separator == "," and _is_one_column(texts, split)):
         return "", None
     return separator, None
 
@@ -62,7 +62,7 @@ def _spaced_header(lines: list[str], separator: str, rival: int) -> int | None:
     rows = [WORD.findall(line.removeprefix("# ")) for line in lines]
     body = _longest([any(is_number(word) or word in MISSING for word in row) for row in rows])
     quoted = _longest([bool(QUOTED_WORDS.fullmatch(line.strip())) for line in lines])
-    if len(quoted) > len(body) + 1 or quoted and not body:  # as R writes text
+    if len(quoted) > len(body) + 1 or (quoted and not body):  # as R writes text
         has_one_name = quoted.start > 0 and re.fullmatch(QUOTED, lines[quoted.start - 1])
         body = quoted if has_one_name else quoted[1:]
     uncommented = sum(not line.startswith("#") for line in lines)

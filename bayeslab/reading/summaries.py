@@ -55,6 +55,8 @@ def _describe(starts: dict[int, str]) -> str:
 
 
 class Judge:
+    """Finds each kind of summary row. Its `_chance`s are those that a row of data looks so."""
+
     def __init__(self, table: Table, decimal: str | None, text: bool) -> None:
         mark = decimal or values.usual_mark(table)
         columns = [column.without_unit[0] for column in table.columns.values()]
@@ -147,7 +149,7 @@ class Judge:
     def _chance(self, row: int, data: slice, oddness: float) -> float:
         """How likely a row of data is to look as much like a summary of `data` as this one does."""
         is_named = oddness <= TELLING_WORD
-        if oddness == FAMILIAR or self.needs_word and not is_named:
+        if oddness == FAMILIAR or (self.needs_word and not is_named):
             return 1.0
         columns = [x for x in self.numbers if not np.isnan(x[row])]
         label, *others = self.table.filled(row)
@@ -180,7 +182,7 @@ class Judge:
             not (each.statistics & own if telling else each.statistics) for each in matches
         )
         needed = max(misfits, 1 if oddness <= TELLING_WORD else 2)
-        if not matches or misfits and len(telling) < needed:
+        if not matches or (misfits and len(telling) < needed):
             return None
         return math.prod(each.luck for each in telling) * MISFIT**misfits
 
@@ -213,7 +215,7 @@ def _oddness_of_cell(column: Column, row: int, near: slice) -> float:
         if is_code and len(patterns) == 1:
             return FAMILIAR
         return ODD_LABEL if not is_code and 2 * len(set(above)) <= len(above) else 1.0
-    is_uniform = len(patterns) == 1 and len(above) > 2 or 2 * len(set(above)) <= len(above)
+    is_uniform = (len(patterns) == 1 and len(above) > 2) or 2 * len(set(above)) <= len(above)
     return ODD_LABEL if is_uniform or all(map(is_number, above)) else 1.0
 
 

@@ -45,7 +45,7 @@ def usual_mark(table: Table) -> str:
     """The decimal mark that the file's numbers, or else its separator, suggest."""
     forms = Counter(form for each in table.columns.values() for form in set(each.forms.tolist()))
     lead = forms[Form.COMMA] - forms[Form.POINT]
-    return "," if lead > 0 or lead == 0 and table.separator == ";" else "."
+    return "," if lead > 0 or (lead == 0 and table.separator == ";") else "."
 
 
 def rough(column: Column, usual: str) -> np.ndarray:
@@ -90,7 +90,7 @@ def _choose_mark(name: str, column: Column, certain: set[str], separator: str) -
         raise ValueError(f"{doubt} {remedy}")
     # A program that writes 12.500 for twelve and a half also writes 980.000.
     has_end_zeros = np.any(np.round(1000 * column.numbers(mark)[doubtful]) % 10 == 0)
-    if not is_usual or has_whole and (has_end_zeros or separator == ";"):
+    if not is_usual or (has_whole and (has_end_zeros or separator == ";")):
         warn(f"{doubt} It was read as a decimal mark. {remedy}")
     return mark
 
