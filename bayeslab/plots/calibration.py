@@ -9,7 +9,7 @@ from scipy.special import betaincinv
 from bayeslab import limits
 from bayeslab.arrays import Array
 from bayeslab.distributions.categories import Ordinal
-from bayeslab.plots import splitting, style
+from bayeslab.plots import layout, splitting, style
 from bayeslab.plots.layout import colour_of
 from bayeslab.specification.fitted import Fitted
 
@@ -45,7 +45,7 @@ def calibration(result: Fitted, bins: int | None, ax: Axes | None) -> Axes:
     ax.set(xlabel=style.plain(f"predicted probability{subject}"), ylabel="observed share")
     if len(events) > 1:
         ax.legend(frameon=False, fontsize="small", loc="upper left", ncols=1 + len(events) // 7)
-    ax.set_title("If the model is right, most 95% intervals cross the line", fontsize="medium")
+    layout.title(ax, "If the model is right, most 95% intervals cross the line")
     return ax
 
 
@@ -60,14 +60,9 @@ def _events(result: Fitted) -> Iterator[tuple[str, Array, Array, Array]]:
     if not (expected.discrete and np.isfinite(most).all()):
         raise ValueError(NOT_OUTCOMES)
     if isinstance(expected, Ordinal):
-        names = getattr(design, "categories", None) or [f"{v:g}" for v in expected.values]
-        for value, name in zip(expected.values[:-1], names, strict=False):
-            yield (
-                f"{design.response} ≤ {name}",
-                each(expected.cdf(value)),
-                y <= value,
-                np.ones(len(y)),
-            )
+        names, once = splitting.categories(design), np.ones(len(y))
+        for value, name in zip(expected.values[:-1], names[:-1], strict=True):
+            yield f"{design.response} ≤ {name}", each(expected.cdf(value)), y <= value, once
     elif np.max(most) == 1:
         label = f"{design.response} = {design.success or 1}"
         yield label, each(expected.expectation), y, each(most)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -11,7 +12,7 @@ from matplotlib.lines import Line2D
 from bayeslab.arrays import Array
 from bayeslab.effects.categories import band_of_category
 from bayeslab.effects.predictions import tails
-from bayeslab.plots import layout, style
+from bayeslab.plots import layout, splitting, style
 from bayeslab.plots.view import Group, View
 from bayeslab.specification.fitted import Fitted
 
@@ -27,14 +28,15 @@ def probabilities(
     names, count = _names(view), len(view.groups)
     if count > (MOST_PANELS if ax is None else len(STYLES)):
         raise ValueError(f"{view.by!r} has too many levels for one picture: try kind='mean'.")
-    across = count if count <= 3 else 2 if count == 4 else 3
-    size = max(6.4, 1.4 + 2.5 * across), 3.8 if count <= 3 else 1 + 2.2 * -(-count // across)
+    down, across = layout.grid_for(count)
+    size = max(6.4, 1.4 + 2.5 * across), 3.8 if down == 1 else 1 + 2.2 * down
     axes = layout.panels(count, across, size, ax, sharey=True, sharex=True)
     colours = colormaps["viridis"](np.linspace(0, 0.88, len(names)))
     ends = np.append([tails(level) for level in levels], 0.5)
     keys = [Line2D([], [], color=colour, lw=2) for colour in colours]
     for i, (panel, group) in enumerate(zip(axes, view.groups, strict=True)):
-        x, shares, room = *_shares(view, group), 0.8 / len(names)
+        x, shares = _shares(view, group)
+        room = 0.8 / len(names)  # for each category, at a level of x
         line = STYLES[i] if ax is not None else "-"
         if view.ticks is not None and ax is not None:
             room *= 0.75 / count
@@ -42,7 +44,7 @@ def probabilities(
             band = band_of_category(result, group.rows, y, ends)
             at, spots = group.x, x
             if view.ticks is not None:  # side by side
-                shift = (k - (len(names) - 1) / 2) * room + (ax is not None) * group.x[0]
+                shift = (k - (len(names) - 1) / 2) * room + (0 if ax is None else group.x[0])
                 at, spots = np.arange(len(at)) + shift, x + shift
             layout.draw_band(result, view, at, band, colours[k], panel)
             if view.ticks is None:
@@ -57,11 +59,10 @@ def probabilities(
             keys.append(Line2D([], [], color=style.DATA, ls=line, marker=group.marker))
             names = [*names, group.label]
     axes[0].set_ylim(bottom=0)
-    look = {"title": style.plain(view.design.response), "frameon": False, "handlelength": 1.4}
-    beside = axes[across - 1]
-    beside.legend(
-        keys, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + len(keys) // 13, **look
-    )  # type: ignore[call-overload]
+    look: dict[str, Any] = {"title": style.plain(view.design.response), "frameon": False}
+    look |= {"handlelength": 1.4}
+    look |= {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": 1 + len(keys) // 13}
+    axes[across - 1].legend(keys, names, **look)  # beside the top row
     words = layout.band_words(result, view, "probability", levels) + ", and shares in the data"
     below = fill(", ".join(filter(None, [whose, view.note])), layout.WIDTH)
     layout.heading(axes, "\n".join(filter(None, [words, below])))
@@ -70,12 +71,12 @@ def probabilities(
 
 def label_ratings(view: View, ax: Axes) -> None:
     """Name the categories up the side, if the response has any."""
-    if getattr(view.design, "categories", None):
+    if splitting.categories(view.design):
         ax.set_yticks(view.design.family.values, _names(view))  # type: ignore[attr-defined]
 
 
 def _names(view: View) -> list[str]:
-    return [style.plain(name) for name in view.design.categories]  # type: ignore[attr-defined]
+    return [style.plain(name) for name in splitting.categories(view.design)]
 
 
 def _shares(view: View, group: Group) -> tuple[Array, Array]:

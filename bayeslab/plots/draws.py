@@ -12,7 +12,7 @@ from bayeslab.arrays import Array
 from bayeslab.distributions.transforms import ORDERED
 from bayeslab.inference import diagnostics
 from bayeslab.limits import RunSize, probability
-from bayeslab.plots import smoothing, style
+from bayeslab.plots import layout, smoothing, style
 from bayeslab.plots.layout import colour_of
 from bayeslab.randomness import generator
 from bayeslab.specification.fitted import Sampled
@@ -23,26 +23,18 @@ PRIOR_RUN = RunSize(10_000)
 
 
 def _chosen(posterior: Sampled, names: Names, default: Sequence[str]) -> dict[str, Array]:
-    names = default if names is None else [names] if isinstance(names, str) else names
+    names = [names] if isinstance(names, str) else names
+    names = default if names is None else names
     return {name: posterior.draws[name] for name in map(posterior.model.name_of, names)}
 
 
 def _panels(ax: Any, count: int, across: int, height: float) -> Array:
     """The given axes, or a new grid of them."""
     if ax is None:
-        import matplotlib.pyplot as plt
-
-        across = 2 if count == 4 and across > 1 else min(across, count)
-        down = -(-count // across)
-        size = (7.2 if count > 1 else 6.4, 0.5 + height * down if count > 1 else 3.4)
-        _, grid = plt.subplots(down, across, figsize=size, layout="constrained", squeeze=False)
-        ax = grid.ravel()
-        for spare in ax[count:]:
-            spare.remove()
-        ax = ax[:count]
-    if np.size(ax) != count:
-        raise ValueError(f"This plot has {count} panels, so ax= must be a list of {count} axes.")
-    return np.array([style.axes(each) for each in np.ravel(ax)])
+        down, across = layout.grid_for(count, across)
+        size = (7.2, 0.5 + height * down) if count > 1 else (6.4, 3.4)
+        ax = layout.panels(count, across, size)
+    return layout.one_each(ax, count)
 
 
 def _returned(panels: Array) -> Any:

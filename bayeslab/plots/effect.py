@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 
+from bayeslab.design.design import FormulaDesign
 from bayeslab.effects import comparisons, wording
 from bayeslab.effects.comparisons import NO_EFFECT, Comparison
 from bayeslab.effects.question import Question
 from bayeslab.effects.variables import Variable, groups_of
-from bayeslab.plots import style
+from bayeslab.plots import splitting, style
 from bayeslab.plots.layout import colour_of
 from bayeslab.specification.fitted import Fitted, Sampled
 
@@ -72,13 +74,8 @@ def effect(
         if across and is_curve:
             x = question.at[across]
             ax.fill_between(x, lower, upper, color=colour, alpha=0.2, lw=0)
-            ax.plot(
-                x,
-                middle[some],
-                lw=2,
-                ls="--" if i >= len(style.GROUPS) and colour in style.GROUPS else "-",
-                **look,
-            )
+            is_reused = i >= len(style.GROUPS) and colour in style.GROUPS
+            ax.plot(x, middle[some], lw=2, ls="--" if is_reused else "-", **look)
         else:
             x = pd.Index(ticks).get_indexer(labels[x_name][some])
             x = x + (i - (len(curves) - 1) / 2) * 0.6 / len(curves)
@@ -88,8 +85,7 @@ def effect(
     if across and is_curve:
         _rug(ax, across)
     else:
-        texts = [style.plain(tick) for tick in ticks]
-        ax.set_xticks(range(len(ticks)), texts, rotation=90 * (sum(map(len, texts)) > 60))
+        splitting.name_ticks(ax, np.arange(len(ticks)), ticks)
         ax.set_xlim(-0.6, len(ticks) - 0.4)
     if len(curves) > MOST_INSIDE:
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
@@ -116,7 +112,8 @@ def _across(
         return question.listed[0], None
     taken = {variable.name, *(each.name for each in question.at)}
     others = [Variable(design, name) for name in design.predictors if name not in taken]
-    terms = [term for f in getattr(design, "formulas", {}).values() for term in f.terms]
+    formulas = design.formulas.values() if isinstance(design, FormulaDesign) else ()
+    terms = [term for formula in formulas for term in formula.terms]
     held = [{name for factor in term for name in factor.columns} for term in terms]
     partners = {name for names in held if variable.name in names for name in names}
     others.sort(key=lambda each: (each.name not in partners, bool(each.levels)))
@@ -140,8 +137,6 @@ def _colour(question: Question, i: int, count: int) -> Any:
     if count == 1:
         return colour_of(question.fitted)
     if count == len(question.outcome.categories):  # they have an order, so their colours do
-        from matplotlib import colormaps
-
         return colormaps["viridis"](0.9 * i / (count - 1))
     return style.GROUPS[i % len(style.GROUPS)]
 
@@ -171,7 +166,7 @@ def _name(ax: Axes, question: Question, comparison: Comparison, interval: str) -
         f"Effect of {labels[0] if len(labels) == 1 and not comparison.is_slope else variable.name}",
         f"at {', '.join(held)}" if held else "",
         wording.groups(question.outcome),
-        f"with its {'prior ' * question.fitted.is_prior}{interval}",
+        f"with its prior {interval}" if question.fitted.is_prior else f"with its {interval}",
     ]
     title = fill(", ".join(filter(None, parts)), 60)
     ax.set_title(style.plain(title), loc="left", fontsize="medium")

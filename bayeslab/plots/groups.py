@@ -1,5 +1,7 @@
 """Each level's departure from the typical group, in order of size."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -7,7 +9,7 @@ from bayeslab.arrays import Array
 from bayeslab.effects.groups import Departures
 from bayeslab.model.regression import Regression
 from bayeslab.plots import style
-from bayeslab.plots.layout import colour_of, panels
+from bayeslab.plots.layout import colour_of, panels, spread_over
 from bayeslab.specification.fitted import Fitted
 
 MOST_NAMED, MOST_SHOWN = 40, 150  # levels
@@ -24,7 +26,7 @@ def caterpillar(result: Fitted, departures: Departures, level: float, ax: Axes |
     order = np.argsort(departures.columns["mean"][:, 0], kind="stable")
     if "unpooled" in departures.columns and not departures.columns["mean"][:, 0].any():
         order = np.argsort(departures.columns["unpooled"][:, 0], kind="stable")
-    shown = order[np.linspace(0, len(order) - 1, min(len(order), MOST_SHOWN)).round().astype(int)]
+    shown = spread_over(order, MOST_SHOWN)
     named = len(shown) <= MOST_NAMED
     size = max(6.4, 2.8 * len(effects)), max(3.4, 1.5 + 0.16 * len(shown)) if named else 5.2
     axes = panels(len(effects), len(effects), size, ax, sharey=True)
@@ -66,13 +68,14 @@ def _draw(ax: Axes, columns: dict[str, Array], colour: str, large: bool, label: 
     room = FAR * max(high - low, np.ptp(np.quantile(finite, [0.1, 0.9]))) or 1
     near = finite[(low - room <= finite) & (finite <= high + room)]
     left, right = np.array([near.min(), near.max()]) + (np.ptp(near) or 1) * np.array([-0.06, 0.06])
-    look = {"color": style.DATA, "ms": size + 0.5, "mew": size / 6, "mfc": "none", "ls": "none"}
+    look: dict[str, Any] = {"color": style.DATA, "ms": size + 0.5, "mew": size / 6}
+    look |= {"mfc": "none", "ls": "none"}
     inside = (left <= alone) & (alone <= right)
-    ax.plot(alone[inside], y[inside], marker="o", label="unpooled", **look)  # type: ignore[arg-type]
+    ax.plot(alone[inside], y[inside], marker="o", label="unpooled", **look)
     words = "off the scale"
     for edge, marker, beyond in [(left, "<", alone < left), (right, ">", alone > right)]:
         if beyond.any():
-            ax.plot(edge + 0 * y[beyond], y[beyond], marker=marker, label=words, **look)  # type: ignore[arg-type]
+            ax.plot(np.full(beyond.sum(), edge), y[beyond], marker=marker, label=words, **look)
             words = ""
 
 

@@ -1,7 +1,9 @@
 """What the pictures of a result share: its colour, dots and bands, and a grid of panels."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from textwrap import fill
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,6 +14,9 @@ from bayeslab.plots.view import View
 from bayeslab.specification.fitted import Estimated, Fitted
 
 WIDTH = 76  # characters in a line of a title
+LETTERS_TO_THE_INCH = 13  # of a title or a legend
+LETTERS_IN_MARK = 5  # the room that a mark takes in a legend
+LEGEND_ROW, LEGEND_MARGIN = 0.22, 0.3  # inches
 
 
 def colour_of(result: Fitted) -> str:
@@ -63,12 +68,56 @@ def band_words(result: Fitted, view: View, kind: str, levels: Sequence[float]) -
     return f"{shares} {shape if len(levels) == 1 else f'{shape}s'} for {what}"
 
 
-def heading(axes: Sequence[Axes], title: str) -> None:
+def heading(axes: Sequence[Axes], text: str) -> None:
     """Over one Axes, or over the figure that several share."""
     if len(set(axes)) == 1:
-        axes[0].set_title(title, loc="left", fontsize="medium")
+        axes[0].set_title(text, loc="left", fontsize="medium")
     else:
-        axes[0].figure.suptitle(title, x=0.02, ha="left", fontsize="medium")
+        axes[0].figure.suptitle(text, x=0.02, ha="left", fontsize="medium")
+
+
+def title(ax: Axes, text: str, loc: Literal["left", "center"] = "center") -> None:
+    """A title that fits its Axes, however narrow."""
+    width = int(LETTERS_TO_THE_INCH * style.inches(ax)[0])
+    lines = [fill(line, max(width, 1), break_long_words=False) for line in text.splitlines()]
+    ax.set_title("\n".join(lines), loc=loc, fontsize="medium")
+
+
+def legend_on_top(ax: Axes) -> None:
+    """In one row if that fits, or else in one column. The axis grows to make room for it."""
+    (width, height), labels = style.inches(ax), ax.get_legend_handles_labels()[1]
+    letters = sum(len(label) + LETTERS_IN_MARK for label in labels)
+    rows = 1 if letters <= LETTERS_TO_THE_INCH * width else len(labels)
+    share = min((LEGEND_MARGIN + rows * LEGEND_ROW) / height, 0.5)
+    low, high = ax.get_ylim()
+    ax.set_ylim(low, low + (high - low) / (1 - share))
+    look = {"frameon": False, "columnspacing": 1, "labelspacing": 0.2}
+    size = "medium" if rows == 1 else "small"
+    ax.legend(loc="upper center", ncols=len(labels) // rows, fontsize=size, **look)
+
+
+def spread_over(items: Array, most: int) -> Array:
+    """At most so many of the items, evenly from the first to the last."""
+    return items[np.linspace(0, len(items) - 1, min(len(items), most)).round().astype(int)]
+
+
+def grid_for(count: int, most_across: int = 3) -> tuple[int, int]:
+    """How many panels go down, and across. Four make a square.
+
+    >>> grid_for(2), grid_for(4), grid_for(7)
+    ((1, 2), (2, 2), (3, 3))
+    """
+    across = min(2 if count == 4 else count, most_across)
+    return math.ceil(count / across), across
+
+
+def one_each(ax: Any, count: int, remedy: str = "") -> Array:
+    """The user's own axes, which must be one for each panel."""
+    if np.size(ax) != count:
+        raise ValueError(
+            f"This plot has {count} panels, so ax= must be a list of {count} axes.{remedy}"
+        )
+    return np.array([style.axes(each) for each in np.ravel(ax)])
 
 
 def panels(
@@ -79,7 +128,7 @@ def panels(
         return [style.axes(ax)] * count
     import matplotlib.pyplot as plt
 
-    shape = -(-count // across), across
+    shape = math.ceil(count / across), across
     _, grid = plt.subplots(*shape, figsize=size, layout="constrained", squeeze=False, **shared)
     for i in range(count, grid.size):
         grid.flat[i].remove()

@@ -1,5 +1,6 @@
 """A line, or a panel, for each level of a group."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from textwrap import fill
@@ -12,7 +13,6 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from bayeslab.arrays import Array
-from bayeslab.design.groups import Grouping
 from bayeslab.design.rows import Membership
 from bayeslab.effects import predictions
 from bayeslab.model.likelihood import Likelihood
@@ -29,11 +29,12 @@ DRAWS = 200  # that are averaged for it
 
 def factor_called(model: Specification, name: str | None) -> int | None:
     """The first group term whose factor has this name, unless a predictor has it too."""
-    groupings: list[Grouping] = getattr(model.design, "groupings", [])
     if name in model.design.predictors:
         return None
-    exact = [t for t, each in enumerate(groupings) if each.name == name]
-    return next(iter(exact + [t for t, g in enumerate(groupings) if g.term.by[-1] == name]), None)
+    groupings = list(enumerate(model.design.groupings))
+    exact = [term for term, each in groupings if each.name == name]
+    nested = [term for term, each in groupings if each.term.by[-1] == name]  # "b", for a:b
+    return next(iter(exact + nested), None)
 
 
 class Curves:
@@ -79,16 +80,15 @@ class Curves:
 
 def as_lines(result: Fitted, view: View, ax: Axes) -> str:
     """For the first factor that has several rows to a level. Returns words for the title."""
-    design = view.design
-    groupings: list[Grouping] = getattr(design, "groupings", [])
+    design, groupings = view.design, view.design.groupings
     term = next((t for t, g in enumerate(groupings) if g.n_levels < len(design.y)), None)
     if term is None:
         return ""
     level = design.own.memberships[term].level
-    chosen = _spread_over(np.unique(level), MOST_LINES)
+    chosen = layout.spread_over(np.unique(level), MOST_LINES)
     points = result.point[None]
     if not isinstance(result, Estimated):
-        points = _spread_over(result.centred_points, DRAWS)
+        points = layout.spread_over(result.centred_points, DRAWS)
     look = {"lw": 0.8, "alpha": float(np.clip(3 / np.sqrt(len(chosen)), 0.25, 0.7)), "zorder": -1}
     shape = "lines"
     for group in view.groups:
@@ -104,9 +104,13 @@ def as_lines(result: Fitted, view: View, ax: Axes) -> str:
         ax.plot(x[short, 0], y[short, 0], "_", color=colour, ms=14, mew=1.2, alpha=0.8)
         ax.add_collection(LineCollection(list(np.dstack([x, y])[~short]), colors=colour, **look))  # type: ignore[arg-type]
     ax.autoscale_view()
-    count, name = len(np.unique(level)), style.plain(groupings[term].name)
-    some = f"each {name}" if len(chosen) == count else f"{len(chosen)} of {count:,} {name} levels"
+    some = _which(len(chosen), len(np.unique(level)), groupings[term].name)
     return f"with thin {shape} for {some}"
+
+
+def _which(shown: int, total: int, factor: str) -> str:
+    words = f"each {factor}" if shown == total else f"{shown} of {total:,} {factor} levels"
+    return style.plain(words)
 
 
 def in_panels(
@@ -119,7 +123,7 @@ def in_panels(
     ax: Axes | None,
 ) -> Axes:
     """Each level's data and band, beside the typical group's dashed curve."""
-    design, grouping = view.design, view.design.groupings[term]  # type: ignore[attr-defined]
+    design, grouping = view.design, view.design.groupings[term]
     if ax is not None:
         raise ValueError(
             f"by={grouping.name!r} draws a panel for each level, so leave out ax=. For a line for "
@@ -127,14 +131,15 @@ def in_panels(
         )
     level = design.own.memberships[term].level
     found, first = np.unique(level, return_index=True)
-    rows = _spread_over(first, MOST_PANELS)
+    rows = layout.spread_over(first, MOST_PANELS)
     curves = Curves(view, term, rows, len(view.grid))
     bands = predictions.band(result, curves.likelihood({}), probabilities, kind) / view.per
     (typical,) = view.groups
-    usual = predictions.band(result, typical.rows, probabilities[-1:])[:, int(result.is_prior)]
+    mean, median = predictions.band(result, typical.rows, probabilities[-1:]).T
+    usual = median if result.is_prior else mean
 
-    across = min(len(rows), int(np.ceil(np.sqrt(1.2 * len(rows)))))
-    size = max(6.4, 1.45 * across), max(3.4, 1.1 + 1.15 * -(-len(rows) // across))
+    across = min(len(rows), math.ceil(math.sqrt(1.2 * len(rows))))
+    size = max(6.4, 1.45 * across), max(3.4, 1.1 + 1.15 * math.ceil(len(rows) / across))
     axes = layout.panels(len(rows), across, size, sharex=True, sharey=True)
     each = zip(axes, level[rows], curves.x, np.split(bands, len(rows)), strict=True)
     for panel, own, x, band in each:
@@ -151,16 +156,7 @@ def in_panels(
     categories.label_ratings(view, axes[0])
     axes[0].figure.supxlabel(style.plain(view.x or ""), fontsize="medium")
     axes[0].figure.supylabel(style.plain(view.y_label), fontsize="medium")
-    name = style.plain(grouping.name)
-    some = (
-        f"each {name}"
-        if len(rows) == len(found)
-        else f"{len(rows)} of {len(found):,} {name} levels"
-    )
+    some = _which(len(rows), len(found), grouping.name)
     title = f"{layout.band_words(result, view, kind, levels)}, in {some}. Dashed: the typical one."
     layout.heading(axes, fill(title, layout.WIDTH + 10))
     return axes[0]
-
-
-def _spread_over(items: Array, most: int) -> Array:
-    return items[np.linspace(0, len(items) - 1, min(len(items), most)).round().astype(int)]

@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from bayeslab.arrays import Array
 from bayeslab.distributions.categories import Ordinal
+from bayeslab.plots import layout, splitting, style
 from bayeslab.plots import replicates as simulated
-from bayeslab.plots import splitting, style
 from bayeslab.plots.layout import colour_of
 from bayeslab.plots.replicates import Replicates
 from bayeslab.randomness import Seed
@@ -23,7 +23,6 @@ MOST_PANELS, MOST_LEVELS = 9, 1000
 MANY_LEVELS = 40  # whose dots are drawn smaller
 WORTH_SAYING = 0.02  # a share of simulated values that lie outside the picture
 STEPS = [1, 2, 5, 10]  # between ticks
-HEADROOM = 0.25  # for the legend
 
 
 @np.errstate(all="ignore")
@@ -31,15 +30,15 @@ def predictive(
     result: Fitted, statistic: Statistic | None, by: str | None, seed: Seed, ax: Any
 ) -> Any:
     if statistic is not None and not callable(statistic):
-        hint = (
-            f" To split by a column, write by={statistic!r}." if isinstance(statistic, str) else ""
-        )
-        raise TypeError(f"statistic must be a function of the responses, such as np.std.{hint}")
+        problem = "statistic must be a function of the responses, such as np.std."
+        if isinstance(statistic, str):
+            problem += f" To split by a column, write by={statistic!r}."
+        raise TypeError(problem)
     replicates, design = Replicates(result, seed), result.model.design
-    if by is None and statistic is None:
-        return _whole(replicates, style.axes(ax))
     if by is None:
-        return _statistic(replicates, statistic, style.axes(ax))  # type: ignore[arg-type]
+        if statistic is None:
+            return _whole(replicates, style.axes(ax))
+        return _statistic(replicates, statistic, style.axes(ax))
     groups = splitting.groups(design, by)
     if not 0 < len(groups) <= MOST_LEVELS:
         raise ValueError(f"by= needs 1 to {MOST_LEVELS:,} levels, but {by!r} has {len(groups):,}.")
@@ -56,10 +55,9 @@ def label_response(result: Fitted, ax: Axes) -> None:
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=bool(likelihood.discrete), steps=STEPS))
     expected = likelihood[:1].distribution(result.point[None])
     if isinstance(expected, Ordinal):
-        names = getattr(design, "categories", None) or [f"{v:g}" for v in expected.values]
-        splitting.name_ticks(ax, expected.values, list(names))
+        splitting.name_ticks(ax, expected.values, splitting.categories(design))
     elif design.success:
-        words = getattr(design.columns.get(design.response), "levels", ())
+        words = design.columns[design.response].levels if design.response in design.columns else ()
         other = next((w for w in map(str, words) if w != design.success), f"not {design.success}")
         splitting.name_ticks(ax, np.arange(2), [other, design.success])
 
@@ -75,19 +73,10 @@ def _whole(replicates: Replicates, ax: Axes) -> Axes:
 
 def _panels(replicates: Replicates, by: str, groups: dict[str, Array], ax: Any) -> Array:
     count, edges, is_ours = len(groups), replicates.edges(), ax is None
+    down, across = layout.grid_for(count)
     if is_ours:
-        import matplotlib.pyplot as plt
-
-        across = 2 if count == 4 else min(count, 3)
-        down = -(-count // across)
-        figure = plt.figure(figsize=(7.2, 1.8 + 1.6 * down), layout="constrained")
-        ax = [figure.add_subplot(down, across, i + 1) for i in range(count)]
-    if np.size(ax) != count:
-        raise ValueError(
-            f"This plot has {count} panels, so ax= must be a list of {count} axes. For one panel, "
-            "give a statistic, such as np.mean."
-        )
-    panels = np.array([style.axes(each) for each in np.ravel(ax)])
+        ax = layout.panels(count, across, (7.2, 1.8 + 1.6 * down))
+    panels = layout.one_each(ax, count, " For one panel, give a statistic, such as np.mean.")
     for i, (panel, (level, rows)) in enumerate(zip(panels, groups.items(), strict=True)):
         _histogram(replicates, rows, edges, panel)
         panel.set_title(style.plain(f"{by} = {level}"), fontsize="medium")
@@ -95,7 +84,7 @@ def _panels(replicates: Replicates, by: str, groups: dict[str, Array], ax: Any) 
             panel.set_ylabel("")
     if is_ours:
         keys = panels[0].get_legend_handles_labels()
-        figure.legend(*keys, frameon=False, loc="outside upper center", ncols=3)
+        panels[0].figure.legend(*keys, frameon=False, loc="outside upper center", ncols=3)
     return panels
 
 
@@ -120,7 +109,7 @@ def _statistic(replicates: Replicates, statistic: Statistic, ax: Axes) -> Axes:
     low, high = np.nanquantile(values, [0.005, 0.995], method="nearest")
     edges = simulated.edges(low, high, whole=bool((values == np.round(values)).all()))
     ax.hist(values, edges.tolist(), color=colour_of(result), alpha=0.6, label=_source(result))
-    ax.axvline(seen, ymax=0.85, color=style.DATA, lw=2, label="observed")
+    ax.plot([seen, seen], ax.get_ylim(), color=style.DATA, lw=2, label="observed", scaley=False)
     ax.set(xlabel=_name(statistic, result), ylabel="number of data sets")
     reach = np.mean(values >= seen)
     return _finished(ax, f"{reach:.0%} of simulated data sets reach the observed {seen:.4g}")
@@ -171,8 +160,6 @@ def _name(statistic: Statistic, result: Fitted) -> str:
 
 
 def _finished(ax: Axes, title: str) -> Axes:
-    ax.set_title(title, loc="left", fontsize="medium")
-    low, high = ax.get_ylim()
-    ax.set_ylim(low, high + HEADROOM * (high - low))
-    ax.legend(frameon=False, loc="upper center", ncols=3, columnspacing=1)
+    layout.title(ax, title, "left")
+    layout.legend_on_top(ax)
     return ax

@@ -95,7 +95,8 @@ class Replicates:
 
 
 def edges(low: float, high: float, whole: bool) -> Array:
-    """
+    """Of about two dozen bins. For `whole` numbers they lie half-way between two.
+
     >>> edges(0, 2, whole=True).tolist()
     [-0.5, 0.5, 1.5, 2.5]
     """
@@ -107,9 +108,7 @@ def edges(low: float, high: float, whole: bool) -> Array:
 
 def _counts(sets: Array, edges: Array) -> Array:
     """A histogram of each row of `sets`."""
-    places = (
-        np.searchsorted(edges, sets, side="right")
-        + (len(edges) + 1) * np.arange(len(sets))[:, None]
-    )
-    counts = np.bincount(places.ravel(), minlength=len(sets) * (len(edges) + 1))
-    return counts.reshape(len(sets), -1)[:, 1:-1]
+    bins = len(edges) + 1  # with one below the edges and one above, which are then left out
+    places = np.searchsorted(edges, sets, side="right") + bins * np.arange(len(sets))[:, None]
+    counts = np.bincount(places.ravel(), minlength=len(sets) * bins)
+    return counts.reshape(len(sets), bins)[:, 1:-1]

@@ -1,5 +1,6 @@
 """Residuals against the fitted mean, against a column, or against a normal's quantiles."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from bayeslab.design.columns import levels_of
 from bayeslab.effects.predictions import expected
 from bayeslab.messages import look_up
 from bayeslab.model.likelihood import Likelihood
-from bayeslab.plots import splitting, style
+from bayeslab.plots import layout, splitting, style
 from bayeslab.plots.layout import colour_of, dots
 from bayeslab.randomness import Seed, generator
 from bayeslab.specification.fitted import Fitted
@@ -20,7 +21,6 @@ from bayeslab.specification.fitted import Fitted
 MOST_REPEATS = 20_000  # dots drawn for rows with a frequency
 MOST_QQ_DOTS, QQ_TAIL = 2000, 200  # with more, all of each tail is drawn and some of the middle
 FEWEST_PARTS, MOST_PARTS, ROWS_IN_PART = 3, 12, 15  # for the averages along x
-GOLDEN = 0.618  # steps of this size spread dots evenly
 JITTER = 0.5  # the width of a level's strip
 
 
@@ -40,7 +40,7 @@ def against(result: Fitted, x: str | None, kind: str | None, seed: Seed, ax: Axe
         across = spread_out = _as_numbers(column, ax)
     else:
         across = _as_places(column, ax)
-        spread_out = across + (np.arange(len(rows)) * GOLDEN % 1 - 0.5) * JITTER
+        spread_out = across + (np.arange(len(rows)) * style.GOLDEN % 1 - 0.5) * JITTER
     ax.axhline(0, color=style.GUIDE, lw=1)
     ax.scatter(spread_out, values, color=style.DATA, **dots(len(values)))  # type: ignore[arg-type]
     which = "" if np.array_equal(point, result.point) else ", in one plausible draw"
@@ -60,14 +60,15 @@ def qq(result: Fitted, seed: Seed, ax: Axes | None) -> Axes:
     values = np.sort(_residuals(result.model.likelihood, point, "quantile", seed)[1])
     n, ax = len(values), style.axes(ax)
     rank = np.arange(1, n + 1)
-    rank = rank[(rank % -(-n // MOST_QQ_DOTS) == 0) | (np.minimum(rank, n - rank) <= QQ_TAIL)]
+    in_tail = np.minimum(rank, n - rank) <= QQ_TAIL
+    rank = rank[in_tail | (rank % math.ceil(n / MOST_QQ_DOTS) == 0)]
     # The k-th smallest of n uniform numbers has a beta distribution.
     low, middle, high = ndtri(betaincinv(rank, n + 1 - rank, [[0.025], [0.5], [0.975]]))
     ax.fill_between(middle, low, high, color=colour_of(result), alpha=0.2, lw=0)
     ax.plot(middle, middle, color=colour_of(result), lw=1.5)
     ax.scatter(middle, values[rank - 1], s=dots(n)["s"] + 4, color=style.DATA, lw=0, zorder=3)
     ax.set(xlabel="what a normal distribution would give", ylabel="quantile residual")
-    _title(ax, "If the model is right, about 95% of the dots lie in the band")
+    layout.title(ax, "If the model is right, about 95% of the dots lie in the band")
     return ax
 
 
@@ -113,16 +114,11 @@ def _averages(across: Array, values: Array, are_levels: bool, ax: Axes) -> None:
     across, values = across[known], values[known]
     count = len(across) if are_levels else min(MOST_PARTS, len(across) // ROWS_IN_PART)
     if count < FEWEST_PARTS:
-        _title(ax, "If the model is right, 95% lie between the dotted lines")
+        layout.title(ax, "If the model is right, 95% lie between the dotted lines")
         return
     part = splitting.equal_parts(across, np.ones(len(across)), count)
     rows = np.bincount(part)
     x, y = (np.bincount(part, each) / rows for each in (across, values))
     line = "o" if are_levels else "o-"
     ax.errorbar(x, y, 2 / np.sqrt(rows), fmt=line, color=style.ACCENT, ms=4, lw=1.5, zorder=3)
-    _title(ax, "If the model is right, the averages (± 2 se) stay near zero")
-
-
-def _title(ax: Axes, text: str) -> None:
-    """As an ordinary title where it can, so that a user's own takes its place."""
-    ax.set_title(text, fontsize="medium")
+    layout.title(ax, "If the model is right, the averages (± 2 se) stay near zero")

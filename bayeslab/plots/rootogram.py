@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from bayeslab.plots import style
+from bayeslab.plots import layout, style
 from bayeslab.plots.layout import colour_of
 from bayeslab.plots.predictive import label_response
 from bayeslab.plots.replicates import MOST_WHOLE_BINS, Replicates
@@ -11,7 +11,6 @@ from bayeslab.randomness import Seed
 from bayeslab.specification.fitted import Fitted
 
 BAR = 0.8  # of its bin's width
-HEADROOM = 0.22  # for the legend
 
 
 @np.errstate(all="ignore")
@@ -21,11 +20,8 @@ def rootogram(result: Fitted, seed: Seed, ax: Axes | None) -> Axes:
         raise ValueError("A rootogram is for counts. For measurements, use plot_predictive().")
     replicates, colour, y = Replicates(result, seed), colour_of(result), result.model.design.y
     edges = replicates.edges()
-    if (
-        len(edges) > MOST_WHOLE_BINS / 2
-        and edges[1] - edges[0] > 1
-        and np.median(y) < MOST_WHOLE_BINS / 2
-    ):
+    are_joined = len(edges) > MOST_WHOLE_BINS / 2 and edges[1] - edges[0] > 1  # counts in a bin
+    if are_joined and np.median(y) < MOST_WHOLE_BINS / 2:
         edges = np.arange(MOST_WHOLE_BINS + 2) - 0.5  # most are small, so keep each apart
     seen, simulated = replicates.histograms(np.arange(len(y)), edges)
     expected, middles = np.sqrt(simulated.mean(axis=0)), replicates.middles(edges)
@@ -38,12 +34,11 @@ def rootogram(result: Fitted, seed: Seed, ax: Axes | None) -> Axes:
     ax.stairs(most, edges, baseline=least, fill=True, **band)  # type: ignore[arg-type]
     ax.axhline(0, color=style.DATA, lw=1)
     ax.use_sticky_edges = False
-    low, high = ax.get_ylim()
-    ax.set(ylim=(low, high + HEADROOM * (high - low)), ylabel="√(number of rows)")
+    ax.set_ylabel("√(number of rows)")
     label_response(result, ax)
-    ax.legend(frameon=False, loc="upper center", ncols=3, columnspacing=1)
+    layout.legend_on_top(ax)
     title = "A bar that ends below the band is a count that is too common"
     if beyond := result.model.likelihood.observed.count - int(seen.sum()):
         title += f"\nRows with counts above {edges[-1] - 0.5:,.0f} are not shown: {beyond:,}"
-    ax.set_title(title, fontsize="medium")
+    layout.title(ax, title)
     return ax

@@ -11,6 +11,7 @@ from bayeslab.arrays import Array
 from bayeslab.checks import tallies
 from bayeslab.design.base import Design
 from bayeslab.design.columns import levels_of
+from bayeslab.design.design import FormulaDesign
 from bayeslab.design.table import column_of, no_column
 from bayeslab.display import number
 from bayeslab.plots import style
@@ -27,6 +28,11 @@ def column(design: Design, name: str) -> pd.Series:
     return column_of(design.source, name).iloc[design.kept]
 
 
+def categories(design: Design) -> list[str]:
+    """The names of the response's categories, in order; none unless it is a rating."""
+    return list(design.categories or ()) if isinstance(design, FormulaDesign) else []
+
+
 def is_measured(values: pd.Series) -> bool:
     return values.dtype.kind in "fiuM"
 
@@ -35,7 +41,7 @@ def groups(design: Design, name: str) -> dict[str, Array]:
     """The positions of the rows with each level. A row with none is left out."""
     values = column(design, name)
     is_label = name in design.factors_by_request or any(
-        name in each.term.by for each in getattr(design, "groupings", ())
+        name in each.term.by for each in design.groupings
     )
     if is_label or not is_measured(values) or values.nunique() <= MOST_VALUES:
         levels = levels_of(values).remove_unused_categories()
@@ -64,7 +70,7 @@ def equal_parts(x: Array, frequency: Array, count: int) -> Array:
 
 def name_ticks(ax: Axes, places: Array, levels: Sequence[object]) -> None:
     """Label the levels along x: upright if they are crowded, and only some if need be."""
-    inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+    inches = style.inches(ax)[0]
     lines = [wrap(str(level), LONGEST_LINE, break_long_words=False) or [""] for level in levels]
     widest = max((len(line) for each in lines for line in each), default=0)
     fits = len(levels) * (1 + widest) <= LETTERS_TO_THE_INCH * inches

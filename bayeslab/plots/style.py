@@ -13,11 +13,17 @@ GUIDE = "#888888"  # reference lines
 ACCENT = "#D55E00"  # the thing to look at: a shaded interval, a curve set by hand
 GROUPS = ("#882255", "#56B4E9", "#999933", "#CC79A7", "#332288", "#44AA99")  # levels, chains
 MARKERS = ("o", "^", "s", "D", "v", "P")
+GOLDEN = 0.618  # steps of this size spread dots evenly across a strip
 
 
 def plain(text: object) -> str:
     """A user's name or level as a label: matplotlib would read `$` as mathematics."""
     return str(text).replace("$", r"\$")
+
+
+def inches(ax: "Axes") -> tuple[float, float]:
+    """The width and height of an Axes, before any layout engine has given it more room."""
+    return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
 
 
 def axes(ax: "Axes | None" = None, size: tuple[float, float] = (6.4, 3.8)) -> "Axes":

@@ -99,7 +99,7 @@ class View:
                 )
             )
         if self.ticks is not None:  # spread the points sideways, so that they can be counted
-            self.data_x += (np.arange(len(design.y)) * 0.618 % 1 - 0.5) * 0.35 / len(splits)
+            self.data_x += (np.arange(len(design.y)) * style.GOLDEN % 1 - 0.5) * 0.35 / len(splits)
 
     def label(self, ax: "Axes") -> None:
         """Name the axes, and the levels along x."""
@@ -107,7 +107,7 @@ class View:
         if self.ticks is not None:
             names = [style.plain(self._shown(self.x, tick)) for tick in self.ticks]
             crowded = sum(map(len, names)) > 50
-            ax.set_xticks(range(len(names)), names, rotation=90 * crowded)
+            ax.set_xticks(range(len(names)), names, rotation=90 if crowded else 0)
             ax.set_xlim(-0.6, len(names) - 0.4)
         elif self.design.columns[str(self.x)].kind == "dates":
             ax.xaxis_date()  # matplotlib counts days since 1970 too
@@ -181,8 +181,9 @@ class View:
     def _shown(self, name: str | None, value: Any) -> str:
         if name and self.design.columns[name].kind == "dates":
             return str(pd.Timestamp(value, unit="D").date())
-        whole = isinstance(value, float) and value.is_integer()
-        return number(int(value) if whole else value, 3) if isinstance(value, float) else str(value)
+        if not isinstance(value, float):
+            return str(value)
+        return number(int(value) if value.is_integer() else value, 3)
 
 
 def _few(column: Any) -> list[Any] | None:
