@@ -18,6 +18,8 @@ X = np.linspace(0, 1, SITES)
 _rng = np.random.default_rng(728)  # a seed with which these three are uncorrelated
 LUCK = (_rng.permutation(SITES) + 0.5) / SITES
 SCATTER = (_rng.permutation(SITES) + 0.5) / SITES  # the part of area that is unrelated to x
+DESIGN = np.column_stack([np.ones(SITES), X])
+NEWTON_STEPS = 8  # from a flat start, five reach the maximum to every digit shown
 
 
 def offset() -> Explorer:
@@ -47,11 +49,16 @@ def _compute(correlation: float, effect: float) -> Values:
 
 
 def _fit(count: Array, log_area: Array) -> tuple[Array, float]:
-    """The two coefficients of a Poisson regression on x, and the slope's standard error."""
-    from bayeslab import GLM
+    """The two coefficients of a Poisson regression on x, and the slope's standard error.
 
-    fit = GLM("count ~ x", {"count": count, "x": X}, "poisson", offset=log_area).fit()
-    return fit.estimates.to_numpy(), float(np.linalg.norm(fit.estimate.root[1]))
+    This is Newton's method. `GLM.fit` gives the same, but its checks would halve the frame rate.
+    """
+    beta = np.array([np.log(count.sum() / np.exp(log_area).sum()), 0])
+    for _ in range(NEWTON_STEPS):
+        mean = np.exp(DESIGN @ beta + log_area)
+        covariance = np.linalg.inv(DESIGN.T * mean @ DESIGN)
+        beta = beta + covariance @ DESIGN.T @ (count - mean)
+    return beta, float(np.sqrt(covariance[1, 1]))
 
 
 def _readouts(values: Values) -> dict[str, str]:

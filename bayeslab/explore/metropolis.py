@@ -9,7 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from bayeslab.arrays import Array
-from bayeslab.explore.artists import Signpost, key
+from bayeslab.explore.artists import key
 from bayeslab.explore.base import Explorer
 from bayeslab.explore.models import as_model, powers, printed, subjects
 from bayeslab.explore.picture import Move, Values
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from bayeslab.models.base import BaseModel
 
 STEPS = 500
+LEVELS = [0.005, 0.1587, 0.8413, 0.995]  # the ends of 99%, and of a normal's mean ± sd
 STEP_SIZES = log_stops(0.01, 100, step=0.1)
 SPANS = (10, 50, 200, STEPS)  # the traces show the first of these that holds every step so far
 
@@ -78,7 +79,7 @@ class Walk:
     def __init__(self, model: "BaseModel", seed: int) -> None:
         self.model, self.draws = model, printed(model, model.sample(seed=seed).centred_points)
         self.priors = model.priors
-        low, below, above, high = np.quantile(self.draws, [0.005, 0.1587, 0.8413, 0.995], axis=0)
+        low, below, above, high = np.quantile(self.draws, LEVELS, axis=0)
         self.sd = (above - below) / 2
         self.window = np.column_stack([low - 2.4 * self.sd, high + 2.4 * self.sd])
         first, second = (self.priors[name].support for name in model.parameters)
@@ -142,17 +143,23 @@ class Walk:
 
 
 def _readouts(values: Values) -> dict[str, str]:
-    labels = ["accepted so far", "height ratio", "random number", "so the chain"]
+    labels = ["accepted so far", "last proposal", "height ratio", "random number", "so the chain"]
     if not values["steps"]:
         return dict.fromkeys(labels, "–")
-    ratio = values["ratios"][-1]
     texts = [
         f"{values['accepted'].sum()} of {values['steps']} = {100 * values['acceptance_rate']:.3g}%",
-        "under 0.001" if ratio < 0.001 else f"{ratio:.3f}" if ratio < 1000 else "over 1000",
+        "{:z.3g}, {:z.3g}".format(*values["proposals"][-1]),
+        _written(values["ratios"][-1]),
         f"{values['uniforms'][-1]:.3f}",
         "moved" if values["accepted"][-1] else "stayed",
     ]
     return dict(zip(labels, texts, strict=True))
+
+
+def _written(ratio: float) -> str:
+    if ratio < 0.001:
+        return "under 0.001"
+    return f"{ratio:.3f}" if ratio < 1000 else "over 1000"
 
 
 def _draw(walk: Walk, figure: Figure) -> Move:
@@ -168,19 +175,18 @@ def _draw(walk: Walk, figure: Figure) -> Move:
     (now,) = ax.plot([], [], "o", color=ACCENT, mec="white", ms=9, label="now")
     last.set_markevery([1])
     (far,) = ax.plot([], [], "+", color=GUIDE, ms=4.5, mew=0.7, label="rejected further out")
-    sign = Signpost(ax, align="right")
     key(figure, [path, rejected, far, last, now])
 
     traces = []
     for trace, name, window, draws in zip("BC", names, walk.window, walk.draws.T, strict=True):
-        panels[trace].set(xlim=(0, 1), xticks=[0, 0.5, 1], ylim=window, ylabel=name)
+        panels[trace].set(xlim=(0, 1), xticks=[0, 1], ylim=window, ylabel=name)
         panels[trace].axhspan(*np.quantile(draws, [0.05, 0.95]), color=POSTERIOR, alpha=0.2, lw=0)
         traces += panels[trace].plot([], [], ".-", color=DATA, lw=0.8)
     panels["B"].set(title="Traces, over the central 90%", xticklabels=[])
-    panels["C"].set(xlabel="step", xticklabels=["0", " ", "       "])
+    panels["C"].set(xlabel="step", xticklabels=["0", "       "])  # room for `last_step`
+    under_axis = panels["C"].get_xaxis_text1_transform(7)[0]  # where the ticks' labels are
     look: dict[str, Any] = {"ha": "center", "va": "top", "size": 9, "color": "#555555"}
-    look |= {"xycoords": "axes fraction", "xytext": (0, -7), "textcoords": "offset points"}
-    ticks = [panels["C"].annotate("", (x, 0), **look) for x in (0.5, 1)]
+    last_step = panels["C"].text(1, 0, "", transform=under_axis, **look)  # a label cannot move
 
     def move(values: Values) -> list[Artist]:
         chain, proposals = values["chain"], values["proposals"]
@@ -191,17 +197,13 @@ def _draw(walk: Walk, figure: Figure) -> Move:
         far.set_data(*shown[refused & outside].T)
         last.set_data(*(np.vstack([chain[-2], shown[-1]]) if len(shown) else chain[[0, 0]]).T)
         now.set_data(*_brought_in(chain[-1:], walk.window).T)
-        if outside[-1:].any():
-            sign.say("last proposal: out at ({:.3g}, {:.3g})".format(*proposals[-1]))
-        else:
-            sign.say()
+        last.set_marker("P" if outside[-1:].any() else "o")  # a thick +, like those further out
         span = next(each for each in SPANS if each >= values["steps"])
-        for tick, step in zip(ticks, (span // 2, span), strict=True):
-            tick.set_text(str(step))
+        last_step.set_text(str(span))
         for trace, parameter in zip(traces, chain.T, strict=True):
             trace.set_data(np.arange(len(chain)) / span, parameter)
             trace.set_markersize(5 if span <= SPANS[1] else 0)
-        return [rejected, far, path, last, now, sign, *traces, *ticks]
+        return [rejected, far, path, last, now, *traces, last_step]
 
     return move
 

@@ -6,8 +6,10 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy.special import betaln, xlog1py, xlogy
 
+from bayeslab.arrays import Array
+from bayeslab.distributions.bounded import Beta
 from bayeslab.explore.artists import Band, Signpost, in_reach, key, lost_peak
 from bayeslab.explore.base import Explorer
 from bayeslab.explore.picture import Move, Values
@@ -41,19 +43,24 @@ def update(outcomes: ArrayLike | None = None) -> Explorer:
     return Explorer(compute, draw, controls, readouts=_readouts, play="n", about=about)
 
 
+def _beta_density(q: Array | float, a: float, b: float) -> Array:
+    """qᵃ⁻¹ (1 − q)ᵇ⁻¹ ÷ B(a, b). At 0 and 1 it is the limit, which may be infinite."""
+    return np.exp(xlogy(a - 1, q) + xlog1py(b - 1, -q) - betaln(a, b))
+
+
 def _compute(outcomes: np.ndarray, n: int, a: float, b: float) -> Values:
     survived = int(outcomes[:n].sum())
     died = n - survived
     return {
         "survived": survived,
         "q": Q,
-        "prior": stats.beta.pdf(Q, a, b),
-        "likelihood": stats.beta.pdf(Q, 1 + survived, 1 + died),  # scaled to an area of 1
-        "posterior": stats.beta.pdf(Q, a + survived, b + died),
+        "prior": _beta_density(Q, a, b),
+        "likelihood": _beta_density(Q, 1 + survived, 1 + died),  # scaled to an area of 1
+        "posterior": _beta_density(Q, a + survived, b + died),
         "prior_mean": a / (a + b),
         "estimate": survived / n if n else np.nan,
         "posterior_mean": (a + survived) / (a + b + n),
-        "interval": tuple(stats.beta.ppf([0.025, 0.975], a + survived, b + died).tolist()),
+        "interval": tuple(Beta(a + survived, b + died).quantile(np.array([0.025, 0.975])).tolist()),
     }
 
 
@@ -77,7 +84,7 @@ def _draw(outcomes: np.ndarray, figure: Figure) -> Move:
     (dead,) = strip.plot([], [], "o", color=DATA, mfc="white", ms=size, label="died")
 
     n, k = len(outcomes), outcomes.sum()
-    top = 1.35 * max(6.0, stats.beta.pdf((k + 2) / (n + 4), k + 2, n - k + 2))
+    top = 1.35 * max(6.0, float(_beta_density((k + 2) / (n + 4), k + 2, n - k + 2)))
     ax.set(xlim=(0, 1), ylim=(0, top), xlabel="survival probability q", ylabel="density")
     curves = {
         "prior": ax.plot([], [], color=PRIOR, label="prior")[0],

@@ -75,6 +75,8 @@ def test_few_moves_and_far_proposals_can_be_seen():
     marks = np.vstack([line.get_xydata() for line in ax.lines if "rejected" in line.get_label()])
     assert len(marks) == 500 - moves
     assert ax.viewLim.count_contains(marks) == len(marks)
-    assert "last proposal: out at" in explorer.frame().description
+    proposal = list(map(float, explorer.frame().readouts["last proposal"].split(",")))
+    assert proposal == pytest.approx(values["proposals"][-1], rel=0.005)
+    assert not ax.viewLim.contains(*proposal)
     explorer.set(steps=1)
     assert np.ptp(trace.transData.transform(trace.lines[0].get_xydata())[:, 0]) > 40  # pixels
