@@ -1,5 +1,6 @@
 """Small parts that the explorers' drawings share."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
 from bayeslab.plots.style import DATA, plain
+
+LETTERS_ACROSS, LETTERS_IN_MARK = 105, 7  # the widths of a picture, and of a mark in its legend
 
 
 class Band(Polygon):
@@ -76,8 +79,8 @@ def in_reach(ax: Any, y: ArrayLike) -> np.ndarray:
 def key(figure: Figure, artists: Sequence[Artist]) -> None:
     """A legend above the panels, where no curve can run into it."""
     labels = [label(str(each.get_label()).replace(r"\$", "$"), 30) for each in artists]
-    rows = 1 + sum(len(each) + 7 for each in labels) // 105
-    columns = -(-len(labels) // rows)
+    rows = 1 + sum(len(each) + LETTERS_IN_MARK for each in labels) // LETTERS_ACROSS
+    columns = math.ceil(len(labels) / rows)
     figure.legend(artists, labels, loc="outside upper center", ncols=columns)
 
 

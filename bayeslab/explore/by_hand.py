@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 MOST = 12  # sliders, unless more are asked for
 ENDLESS = 1e8  # a slider's stand-in for an infinite θ
-VISIBLE_GAP = 0.005
+VISIBLE_GAP = 0.005  # in log-likelihood, which is shown to two decimals
 REML = "The button sets fit()'s REML estimates, which lie a little below the very maximum."
 OFF = 3  # standard errors: how far from the answer a slider starts, if it has no flat position
 
@@ -136,9 +136,8 @@ class HandFit:
             made = decades_slider(label, low / 3, 3 * high, start, limits=limits)
         else:
             # An sd between groups that is estimated as zero has no standard error.
-            room = np.nanmax([0.5 * (high - low), 5 * self.se[name]]) or np.nanmax(
-                [*self.se.values()]
-            )
+            room = np.nanmax([0.5 * (high - low), 5 * self.se[name]])
+            room = room or np.nanmax(list(self.se.values()))
             ends = max(low - room, (possible.low + low) / 2), high + room
             made = round_slider(label, *ends, start, steps=200, limits=limits)
         made.value = made.stop(made.position(start))

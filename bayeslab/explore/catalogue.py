@@ -97,9 +97,11 @@ def _with_zeros(kind: Callable[..., Distribution], words: str, base: Exhibit) ->
     )
 
 
-for _name in ("poisson", "negative_binomial", "binomial"):
-    CATALOGUE[f"zero_inflated_{_name}"] = _with_zeros(
-        ZeroInflated, "a structural zero", CATALOGUE[_name]
-    )
-for _name in ("poisson", "negative_binomial", "gamma", "lognormal"):
-    CATALOGUE[f"hurdle_{_name}"] = _with_zeros(Hurdle, "a zero", CATALOGUE[_name])
+CATALOGUE |= {
+    f"zero_inflated_{name}": _with_zeros(ZeroInflated, "a structural zero", CATALOGUE[name])
+    for name in ("poisson", "negative_binomial", "binomial")
+}
+CATALOGUE |= {
+    f"hurdle_{name}": _with_zeros(Hurdle, "a zero", CATALOGUE[name])
+    for name in ("poisson", "negative_binomial", "gamma", "lognormal")
+}

@@ -32,7 +32,7 @@ def checked(name: str, control: widgets.ValueWidget, value: Any) -> Any:
 
 def written(value: Any) -> str:
     """A control's value as it is shown."""
-    return f"{value + 0.0:.4g}" if isinstance(value, float) else str(value)
+    return f"{value:z.4g}" if isinstance(value, float) else str(value)
 
 
 @dataclass(frozen=True)

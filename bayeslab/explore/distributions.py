@@ -99,8 +99,10 @@ def _readouts(exhibit: Exhibit, values: Values) -> dict[str, str]:
 
 
 def _moment(value: float) -> str:
+    if not np.isfinite(value):
+        return "has none" if np.isnan(value) else "infinite"
     places = 4 if 1e-9 < abs(value) < 0.1 else 2
-    return {"inf": "infinite", "nan": "has none"}.get(str(value), f"{value:z.{places}f}")
+    return f"{value:z.{places}f}"
 
 
 def _draw(exhibit: Exhibit, figure: Figure) -> Move:

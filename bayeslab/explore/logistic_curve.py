@@ -13,6 +13,7 @@ from bayeslab.explore.by_hand import coefficients
 from bayeslab.explore.models import as_model
 from bayeslab.explore.picture import Move, Values
 from bayeslab.explore.sliders import slider
+from bayeslab.model.regression import Regression
 from bayeslab.plots.style import ACCENT, DATA, GUIDE
 
 if TYPE_CHECKING:
@@ -28,8 +29,8 @@ def logistic(model: "GLM | None" = None) -> Explorer:
     1.5
     """
     if model is not None:
-        family = getattr(as_model(model), "family", None)
-        if not (family and family.takes_trials):
+        likelihood = as_model(model).likelihood
+        if not (isinstance(likelihood, Regression) and likelihood.family.takes_trials):
             raise ValueError("This is not a binomial model: use bl.explore.coefficients(model).")
         return coefficients(model)
     controls = {
@@ -52,10 +53,10 @@ def _compute(beta1: float, beta2: float) -> Values:
 
 
 def _readouts(values: Values) -> dict[str, str]:
-    midpoint = round(values["midpoint"], 2) + 0.0
+    midpoint = values["midpoint"]
     return {
         "q at x = 0": f"{values['at_zero']:.3f}",
-        "q is ½ at": "no one x" if np.isnan(midpoint) else f"x = {midpoint:.2f}",
+        "q is ½ at": "no one x" if np.isnan(midpoint) else f"x = {midpoint:z.2f}",
         "odds ratio for a step in x": f"{values['odds_ratio']:.3g}",
     }
 

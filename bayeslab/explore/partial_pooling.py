@@ -1,5 +1,6 @@
 """The sd between groups on a slider, from complete pooling to none."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -46,9 +47,13 @@ def pooling(model: "GLM", show: str | None = None, seed: int = 1) -> Explorer:
         levels.draw,
         {"sd": control},
         readouts=levels.readouts,
-        buttons={words: lambda values, sd=sd: {"sd": sd} for words, sd in targets.items()},  # type: ignore[misc]
+        buttons={words: partial(_sd_at, sd) for words, sd in targets.items()},
         height=340,
     )
+
+
+def _sd_at(sd: float, values: Values) -> Values:
+    return {"sd": sd}
 
 
 class Levels:
@@ -56,9 +61,9 @@ class Levels:
 
     def __init__(self, model: "GLM", show: str | None, seed: int) -> None:
         likelihood = model.likelihood
-        terms = likelihood.predictors["eta"].groups if isinstance(likelihood, Regression) else []
-        if not (isinstance(likelihood, Regression) and terms):
+        if not (isinstance(likelihood, Regression) and model.design.groupings):
             raise ValueError("This model has no groups to pool. Add a term such as (1 | plot).")
+        terms = likelihood.predictors["eta"].groups
         sds = {
             name: (t, owner.labels.index(name))
             for t, term in enumerate(terms)
@@ -121,12 +126,10 @@ class Levels:
         }
 
     def readouts(self, values: Values) -> dict[str, str]:
-        say = values["own_say"]
+        say, estimates = values["own_say"], values["estimates"]
         return {
             "weight on a level's own data": f"{say.min():z.0%} to {say.max():z.0%}",
-            "the estimates run from": "{:.3g} to {:.3g}".format(
-                *np.sort(values["estimates"])[[0, -1]]
-            ),
+            "the estimates run from": f"{estimates.min():.3g} to {estimates.max():.3g}",
             "P(the sd is lower)": f"{values['below']:.2f}",
         }
 

@@ -183,7 +183,9 @@ class PriorExplorer(Explorer):
         sds = dict(zip(model.parameters, columns.std(axis=0, ddof=1).tolist(), strict=True))
         for name, (mean, sd) in summaries.items():
             if not np.isfinite(sd):
-                means[name], sds[name] = means[name] if np.isfinite(mean) else mean, sd
+                sds[name] = sd
+            if not np.isfinite(mean):
+                means[name] = mean
         return self._curves(model, posterior) | {
             "posterior": posterior,
             "means": means,

@@ -7,7 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
-from matplotlib.ticker import LogLocator, MaxNLocator
+from matplotlib.ticker import Locator, LogLocator, MaxNLocator
 
 from bayeslab.arrays import Array
 from bayeslab.explore.artists import Band, Signpost, key, label, lost_curves
@@ -17,6 +17,8 @@ from bayeslab.explore.scene import Bands, Curves, Dots, Scene
 from bayeslab.plots.style import GUIDE, LIKELIHOOD, POSTERIOR, PRIOR
 
 PANELS = 4
+# The ticks in each decade of a log axis, by the length in natural logs from which they are used.
+LOG_TICKS = {1.6: (1, 2, 5), 2.5: (1, 3), 4.7: (1,)}
 FEW = 0.25  # if a smaller share of the prior's curves is in view, a signpost speaks for the rest
 
 
@@ -113,27 +115,24 @@ class Panel:
         return [*self.fills.values(), *self.curves.values(), *self.arrows.values()]
 
     def _label(self, dial: Dial) -> None:
-        self.dial, positive = dial, dial.log
+        self.dial = dial
         self.ax.set_title(label(dial.name, self.characters), size=9, loc="left", pad=2)
         remarks = {"centred": dial.centred, "log axis": dial.log}
         self.remark.set_text(", ".join(words for words, holds in remarks.items() if holds))
-        self.ax.set_xticks(*_ticks(*dial.window, positive, self.characters))
+        self.ax.set_xticks(*_ticks(*dial.window, dial.log, self.characters))
         self.ax.set_xlim(dial.window)
         self.estimate.set_data([dial.estimate] * 2, [0, 1])
-        self.zero.set_data([np.nan if positive else 0] * 2, [0, 1])
+        self.zero.set_data([np.nan if dial.log else 0] * 2, [0, 1])
 
 
 def _ticks(low: float, high: float, log: bool, characters: int) -> tuple[Array, list[str]]:
     """A few round values, each written with no more digits than tell them apart."""
     ends = np.exp(np.clip([low, high], -600, 600)) if log else np.array([low, high])
-    if log and high - low > 1.6:
-        subs = (1,) if high - low > 4.7 else (1, 3) if high - low > 2.5 else (1, 2, 5)
-        locator = LogLocator(subs=subs, numticks=5)
-        values = np.asarray(locator.tick_values(*ends))
-    else:
-        values = np.asarray(
-            MaxNLocator(4 + characters // 28, steps=[1, 2, 5, 10]).tick_values(*ends)
-        )
+    locator: Locator = MaxNLocator(4 + characters // 28, steps=[1, 2, 5, 10])
+    for span, in_a_decade in LOG_TICKS.items():
+        if log and high - low > span:
+            locator = LogLocator(subs=in_a_decade, numticks=5)
+    values = np.asarray(locator.tick_values(*ends))
     values = values[(ends[0] <= values) & (values <= ends[1])]
     texts = [f"{value:z.12g}" for value in values]
     if max(map(len, texts), default=0) > 6:
