@@ -190,7 +190,9 @@ def test_a_notebook_saved_by_colab_is_marked(tmp_path, execute, capsys):
 
 
 def test_the_feedback_page_stands_alone(folder, execute):
-    set_quiz(folder, source=QUIZ.replace("the mean height?", "the **mean** height, $h_1 < 2$?"))
+    set_quiz(
+        folder, source=QUIZ.replace("the mean height?", "the **mean** height, $h_1 < \\\\sqrt 2$?")
+    )
     answers = RIGHT | {"extremes": "extremes = hieghts", "why": 'why = "Soil."'}
     work = hand_in(folder, execute, "work.ipynb", "007", answers)
     grade(folder, work)

@@ -9,7 +9,6 @@ from bayeslab.course.assignments.formats import as_cell, load, save
 from bayeslab.course.assignments.store import Store
 from bayeslab.course.assignments.submissions import Submission
 from bayeslab.messages import listing, suggestion
-from bayeslab.reading import read_table
 
 
 class Register:
@@ -89,6 +88,8 @@ def _from_results(store: Store) -> list[Submission]:
 
 
 def _rows(store: Store, name: str) -> list[dict[Any, str]]:
+    from bayeslab.reading import read_table
+
     path = store.results / name
     return read_table(path, text=True).to_dict("records") if path.exists() else []
 

@@ -20,7 +20,7 @@ from bayeslab.course.exercises.kinds import Choice, Written
 from bayeslab.course.exercises.steps import Question
 from bayeslab.course.files import write
 from bayeslab.course.slides import markup
-from bayeslab.course.slides.font import maths_font
+from bayeslab.course.slides.font import maths_font, needs_maths_font
 from bayeslab.course.slides.pictures import data_url
 from bayeslab.plots import style
 
@@ -74,7 +74,9 @@ class Results:
             for question in self.assignment.questions
         }
         texts = "".join(self._questions.values())
-        self._font = Markup(data_url("font/woff", maths_font(texts))) if "<math" in texts else ""
+        self._font = ""  # it would be nine tenths of each student's page
+        if needs_maths_font(texts):
+            self._font = Markup(data_url("font/woff", maths_font(texts)))
 
     def add(self, result: Result) -> None:
         if not result.row:  # marks carried over keep their page

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.linalg import orth
 
 import bayeslab as bl
 from bayeslab.arrays import Array
@@ -71,6 +70,8 @@ class _Table:
 
     def basis(self, X: Array) -> Array:
         """Columns with the span of X, orthonormal once each row is repeated by its frequency."""
+        from scipy.linalg import orth  # which marking does not wait for
+
         root = np.sqrt(self.frequency)[:, None]
         lengths = np.maximum(np.linalg.norm(root * X, axis=0), np.finfo(float).tiny)
         return orth(root * X / lengths, rcond=DEPENDENT) / root

@@ -10,7 +10,6 @@ import bayeslab as bl
 from bayeslab.course.exercises.answers import Kind, WrongForm, describe, figures
 from bayeslab.course.exercises.model_kind import PARTS, same, stage
 from bayeslab.messages import listing
-from bayeslab.specification.specification import Specification
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class OwnModel(Kind):
 
     def convert(self, answer: Any) -> dict[str, Any]:
         model = answer.model if isinstance(answer, bl.Fit | bl.Posterior) else answer
-        if not isinstance(model, Specification):
+        if not isinstance(model, bl.Model | bl.GLM):
             remedy = " Give your function to `bl.Model`." if callable(answer) else ""
             raise WrongForm(
                 "The answer should be a model (a `bl.Model`, its fit or its posterior), "

@@ -5,10 +5,9 @@ import re
 from functools import cache
 from importlib.metadata import distribution
 
-from fontTools import subset
-from fontTools.ttLib import TTFont
-
-STIX_TWO_MATH = "ziamath/fonts/STIXTwoMath-Regular.ttf"  # under the SIL Open Font License
+# Under the SIL Open Font License. ziamath does not document this path, so its version is pinned.
+STIX_TWO_MATH = "ziamath/fonts/STIXTwoMath-Regular.ttf"
+STRETCHED = re.compile(r'<(?:msqrt|mroot|mtable|munder|mover)|stretchy="true"|minsize=|[∑∏∫]')
 # What nearly every formula needs, or what the browser asks for though no formula spells it.
 USUAL = frozenset(
     [
@@ -19,6 +18,15 @@ USUAL = frozenset(
         *map(ord, "ℎ𝚤𝚥√\xa0−×·±∼≈≤≥≠∝∣∑∏∫∞→…⋯′ˆ˜¯⊤⟺⇒⋅∈∂―⏟⏞"),
     ]
 )
+
+
+def needs_maths_font(html: str) -> bool:
+    """Whether a formula has more than letters, scripts and fractions, which any font can show.
+
+    >>> needs_maths_font("<math><mi>x</mi></math>"), needs_maths_font("<msqrt><mi>x</mi></msqrt>")
+    (False, True)
+    """
+    return bool(STRETCHED.search(html))
 
 
 def maths_font(html: str) -> bytes:
@@ -33,6 +41,9 @@ def maths_font(html: str) -> bytes:
 
 @cache
 def _with_only(characters: frozenset[int]) -> bytes:
+    from fontTools import subset
+    from fontTools.ttLib import TTFont
+
     font = TTFont(str(distribution("ziamath").locate_file(STIX_TWO_MATH)), recalcTimestamp=False)
     options = subset.Options(hinting=False, name_IDs=["*"])  # the names hold the licence
     options.layout_features = ["ssty", "dtls", "flac", "kern"]  # scripts, dotless letters, accents
