@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from subprocess import list2cmdline
 
 FOLDER = "my-lessons"
 COLAB_FOLDER = "colab-lessons"
@@ -51,11 +50,11 @@ def _folder(given: str | None) -> Path:
 
 
 def _init(args: argparse.Namespace) -> None:
-    from bayeslab.course.colab import install_cell, stand_alone
-
     if args.colab is None:
         _copy(_folder(args.folder))
     else:
+        from bayeslab.course.colab import install_cell, stand_alone
+
         adapt = partial(stand_alone, install=install_cell(args.colab))
         _copy(Path(args.folder or COLAB_FOLDER).expanduser(), adapt)
 
@@ -88,5 +87,7 @@ def _lab(args: argparse.Namespace) -> None:
 
 def _command_to_open(folder: Path) -> str:
     """In full, since `bayeslab` alone is found only while its environment is active."""
+    from subprocess import list2cmdline
+
     words = [sys.executable, "-m", "bayeslab", "lab", str(folder.resolve())]
     return list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -54,19 +54,16 @@ def update(folder: Path, adapt: Callable[[bytes], bytes] | None = None) -> Chang
             content = adapt(content)
         new = {"bytes": _digest(content), "version": _version(name, content)}
         old = record.get(name, {})
-        if not os.path.lexists(target):
+        theirs = _digest(target.read_bytes()) if target.is_file() else ""
+        is_missing = not os.path.lexists(target)
+        if theirs == new["bytes"]:
+            record[name] = new
+        elif is_missing or theirs == old.get("bytes"):
             write(target, content)
-            changes.added.append(name)
-        elif (theirs := target.is_file() and _digest(target.read_bytes())) == new["bytes"]:
-            pass
-        elif theirs == old.get("bytes"):
-            write(target, content)
-            changes.updated.append(name)
-        else:
-            if old.get("version") != new["version"]:
-                changes.kept.append(name)
-            continue
-        record[name] = new
+            record[name] = new
+            (changes.added if is_missing else changes.updated).append(name)
+        elif old.get("version") != new["version"]:
+            changes.kept.append(name)
     write(folder / RECORD, json.dumps({"format": FORMAT, "files": record}, indent=1).encode())
     return changes
 

@@ -56,7 +56,8 @@ def assign(
             who = Student(student, name, record["code"])
             text = notebook(assignment, who, record["tables"], colab=colab)
             students.append(asdict(who))
-            changed += [] if _hand_out(store, student, record, text) else [store.stem(student)]
+            if not _hand_out(store, student, record, text):
+                changed.append(store.stem(student))
     if not store.students:  # marks left in results/ by a deleted draft are not this class's
         save(store.register, files=[])
     replace_keeping(store.source, assignment.source.encode())
@@ -168,7 +169,8 @@ def _hand_out(store: Store, student: str, record: dict[str, Any], text: str) -> 
     handout = store.handouts / f"{store.stem(student)}.ipynb"
     present = handout.read_text(encoding="utf-8", errors="replace") if handout.exists() else text
     untouched = present == text or digest(present) == record.get("handout")
-    save(store.record_path(student), **record | ({"handout": digest(text)} if untouched else {}))
-    if untouched:
+    if untouched:  # first, or after an interruption the old handout would pass for an edited one
         write(handout, text)
+        record = record | {"handout": digest(text)}
+    save(store.record_path(student), **record)
     return untouched

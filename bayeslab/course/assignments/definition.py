@@ -131,6 +131,6 @@ class Assignment:
 def heading(question: Question) -> tuple[str, str]:
     """A question's title and its text. The title is the docstring's first line, if more follows."""
     first, _, rest = question.text.partition("\n\n")
-    return (
-        (first.rstrip("."), rest) if rest and "\n" not in first else (question.name, question.text)
-    )
+    if rest and "\n" not in first:
+        return first.rstrip("."), rest
+    return question.name, question.text

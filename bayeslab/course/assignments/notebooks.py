@@ -146,7 +146,7 @@ def _preamble(assignment: Assignment) -> str:
 
 
 def _points(points: float) -> str:
-    return f"{points:g} point{'s' * (points != 1)}"
+    return "1 point" if points == 1 else f"{points:g} points"
 
 
 def _literal(value: Any) -> str:

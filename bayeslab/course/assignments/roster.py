@@ -43,7 +43,7 @@ def read_roster(
     roster = Roster(system=recognise(headings))
     columns = {name: column for name, column in headings.items() if any(table[column])}
     if id_column is None:
-        ids = IDS + ["identifier"] * (roster.system == "worksheet")
+        ids = [*IDS, "identifier"] if roster.system == "worksheet" else IDS
         chosen = next((columns[name] for name in ids if name in columns), None)
         if chosen is None:
             raise ValueError(

@@ -89,7 +89,8 @@ class WrittenSheet:
                 # The teacher may blank an ID or annotate an answer, but not swap in another's.
                 seen = (*shown[:2], shown[2] if shown[2] in texts else "")
                 pairs = zip(seen, self._known[code].shown, strict=True)
-                torn += [line] * any(cell and cell != right for cell, right in pairs)
+                if any(cell and cell != right for cell, right in pairs):
+                    torn.append(line)
             elif code != own and by_text[shown]:
                 torn.append(line)
             lines[code].append(line)
@@ -148,7 +149,7 @@ class WrittenSheet:
             for line in lines:
                 if code in self._known:
                     self._refresh(line, self._known[code])
-                if code in self._known or _shown(self._rows[line])[0] in students and code:
+                if code in self._known or (_shown(self._rows[line])[0] in students and code):
                     self._label(line, "" if code in codes else "superseded")
         if self._changed:
             contents = io.BytesIO()

@@ -19,7 +19,7 @@ from bayeslab.course.exercises.answers import (
     is_blank,
 )
 from bayeslab.course.exercises.tolerance import RELATIVE, margins, near, nearer, overlap
-from bayeslab.messages import listing
+from bayeslab.messages import counted, listing
 
 LONGEST_TEXT = 10_000  # characters; a spreadsheet's cell holds about three times as many
 NEAR_MISS = 0.05  # the most that rounding to two figures can lose
@@ -143,7 +143,7 @@ def _call(function: Any, point: Sequence[Any]) -> list[float]:
     try:
         inspect.signature(function).bind(*point)
     except TypeError:
-        count = f"{len(point)} argument{'s' * (len(point) != 1)}"
+        count = counted(len(point), "argument")
         raise WrongForm(f"Your function should take {count}, as in {_arguments(point)}.") from None
     except ValueError:
         pass  # some built-in functions do not tell their arguments

@@ -104,7 +104,8 @@ def read_steps(path: Path) -> tuple[dict[str, Step], dict[str, Any]]:
     for step in steps.values():
         if step.name in ("seed", "rng"):
             raise ValueError(f"In {path.name}, rename {step.name!r}: the name is reserved.")
-        _check_needs(step, step.code, earlier + ["rng"] * isinstance(step, Drawn), path)
+        known = [*earlier, "rng"] if isinstance(step, Drawn) else earlier
+        _check_needs(step, step.code, known, path)
         earlier.append(step.name)
     for step in steps.values():
         if isinstance(step, Question):

@@ -32,7 +32,8 @@ def _faults(exercise: Exercise, names: dict[str, Any], seeds: int) -> Iterator[s
     for code, message in cases:
         for seed in range(seeds if workings.is_random(question, code) else 1):
             feedback = exercise.check(workings.answer(question, code, seed))
-            if (not feedback) if message is None else (feedback.message != message):
+            is_as_meant = bool(feedback) if message is None else feedback.message == message
+            if not is_as_meant:
                 what = "a right answer" if message is None else f"the mistake {message!r}"
                 yield f"{question.name}: with seed {seed}, {what} gets: {feedback}"
                 break

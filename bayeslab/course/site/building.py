@@ -1,6 +1,7 @@
 """Build the whole site aside, and only then put it in the place of the last one."""
 
 import json
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -32,6 +33,7 @@ def build(target: Path, folder: Path | None = None, detail: float = 1) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         contents = Contents(folder, Path(scratch) / "site")
         course = [publish_lesson(name, contents, detail) for name in contents.lessons]
+        print("Adding the manual, the reference and the search index…", file=sys.stderr)
         manual = [_manual_page(name, contents) for name in contents.manual]
         parts = {"Lessons": course, "Manual": manual}
         generate(_home_page(course, contents), parts, Path(scratch) / "sources", contents.site)

@@ -52,10 +52,9 @@ class Contents:
         paths = [*sorted(top.glob("docs/**/*.md")), top / "data/README.md", top / "CHANGELOG.md"]
         pages = {path.relative_to(top).as_posix(): path for path in paths}
         readme = (top / "README.md").read_text(encoding="utf-8")
-        last_link = {name: readme.rfind(f"]({name})") % (len(readme) + 1) for name in pages}
-        return {"README.md": top / "README.md"} | {
-            name: pages[name] for name in sorted(pages, key=last_link.__getitem__)
-        }
+        linked = [name for name in pages if f"]({name})" in readme]
+        linked.sort(key=lambda name: readme.rindex(f"]({name})"))  # its table comes last
+        return {"README.md": top / "README.md"} | {name: pages[name] for name in linked} | pages
 
     def link(self, page: str, address: str, written_in: str = "") -> str | None:
         """Where a relative link on a page leads, or None. A file that it names is published."""

@@ -61,8 +61,10 @@ def _unanswered(statement: ast.stmt) -> Exercise | None:
 
 
 def _is_blank(statement: ast.stmt) -> bool:
-    value = getattr(statement, "value", None)
-    return isinstance(value, ast.Constant) and value.value in (..., None)
+    """Whether this is such as `odds = ...`."""
+    if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr):
+        return False
+    return isinstance(statement.value, ast.Constant) and statement.value.value in (..., None)
 
 
 def describe(exercise: Exercise) -> dict[str, Any]:

@@ -17,9 +17,8 @@ TITLES = {
     "explore": "Explorers",
     "messages": "Warnings",
 }
-ARGUMENT = re.compile(
-    r"^([a-z_]+(?:, [a-z_]+)*): (?=.*\n(?:    |[a-z_, ]+: |\n))", re.M
-)  # one a line
+# Such as "seed: ...", in a list with one argument a line.
+ARGUMENT = re.compile(r"^([a-z_]+(?:, [a-z_]+)*): (?=.*\n(?:    |[a-z_, ]+: |\n))", re.M)
 FOREIGN = "Box, Widget, BaseException, object"  # whose members are for others to document
 
 

@@ -18,6 +18,7 @@ LONGEST, ENDS = 60, 5  # an output with more lines or rows than LONGEST shows on
 WIDEST = 1000  # characters in a line
 
 COLOUR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")  # for a terminal
+OVERWRITTEN = re.compile(r"^.*\r(?=.)", re.M)  # the earlier states of a progress bar
 # Python prints a warning between its file's path and the line that raised it. Ours have neither.
 WARNING = re.compile(r"^(.*?:\d+: )?\w*Warning: (?P<message>.*)(?(1)(?:\n  .*)?)", re.M)
 # What a plotting call happens to return.
@@ -66,9 +67,7 @@ def output_blocks(outputs: list[NotebookNode], text: markup.Markup, live: bool) 
 
 
 def _stream(name: str, text: str) -> list[Block]:
-    text = re.sub(
-        r"(?m)^.*\r(?=.)", "", COLOUR_CODE.sub("", text).replace("\r\n", "\n")
-    )  # progress bars
+    text = OVERWRITTEN.sub("", COLOUR_CODE.sub("", text).replace("\r\n", "\n"))
     if not text.strip():
         return []
     if name == "stderr" and WARNING.search(text):
@@ -84,9 +83,8 @@ def _join_headers(element: Tag) -> None:
     for lower in element.select("thead > tr:nth-child(2):last-child"):
         above, below = (row.find_all("th") for row in lower.find_parents()[0].find_all("tr"))
         pairs = list(zip(above, below, strict=False))
-        if len(above) == len(below) and not any(
-            a.text.strip() and b.text.strip() for a, b in pairs
-        ):
+        clash = any(first.text.strip() and second.text.strip() for first, second in pairs)
+        if len(above) == len(below) and not clash:
             for first, second in pairs:
                 first.extend(list(second.children))
             lower.decompose()

@@ -137,5 +137,5 @@ def in_order(control: Choices, values: Collection[Any]) -> list[Any]:
 def identity(value: Any) -> str:
     """The same for two values of a control that differ only by floating-point error."""
     if isinstance(value, int | float):
-        return f"{value + 0.0:.12g}"
+        return f"{value:z.12g}"
     return repr(value) if isinstance(value, str | tuple) else f"object {id(value)}"

@@ -19,7 +19,12 @@ KERNEL_OPTIONS = ["--log-level=ERROR", "--HistoryManager.enabled=False"]
 OUTPUT_PATIENCE = 120  # seconds. After its own 4, which a busy machine needs, nbclient drops output
 
 # Run before the first cell. "retina" figures stay sharp on a projector, and "png" ones are quicker.
-SETUP = "%matplotlib inline\n%config InlineBackend.figure_formats = [{!r}]"
+# pyplot's display hook would draw each figure once more, for a window that is not there.
+SETUP = """
+%matplotlib inline
+%config InlineBackend.figure_formats = [{!r}]
+__import__("matplotlib").pyplot.uninstall_repl_displayhook()
+"""
 
 
 def connect(notebook: NotebookNode, kernel: KernelManager) -> NotebookClient:

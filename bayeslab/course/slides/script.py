@@ -89,15 +89,8 @@ def _spellings(labels: Mapping[str, str]) -> dict[str, str]:
         bare = re.sub(r" \(.*\)$", "", label)
         parts = re.fullmatch(r"(.+) ([a-zα-ω]\d?)|([a-zα-ω]\d?)[:,]? (.+)", bare)
         head = bare.partition(" of ")[0]
-        for each in filter(
-            None,
-            [
-                bare,
-                head if " " in head else "",
-                name.casefold(),
-                *(parts.groups() if parts else ()),
-            ],
-        ):
+        others = [head if " " in head else "", *(parts.groups() if parts else ())]
+        for each in filter(None, [bare, name.casefold(), *others]):
             short.setdefault(each, set()).add(name)
     return {each: names.pop() for each, names in short.items() if len(names) == 1} | whole
 
