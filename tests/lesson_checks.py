@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from kernels import afresh
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, RunningKernel
 from nbval.plugin import IPyNbFile
 from printed import differences, text
@@ -17,13 +18,27 @@ class Kernel(RunningKernel):
         """As Jupyter does it. nbval keeps no history, and then a final ";" hides nothing."""
         return self.kc.execute(cell_input, allow_stdin=allow_stdin, stop_on_error=False)
 
+    def close(self):
+        if self.is_alive():
+            self.stop()
+
+
+KERNEL = pytest.StashKey[Kernel]()
+
 
 class Lesson(IPyNbFile):
     def setup(self):
         folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.config.add_cleanup(folder.cleanup)
         workspace.update(Path(folder.name))
-        self.kernel = Kernel(CURRENT_ENV_KERNEL_NAME, cwd=folder.name)
+        self.kernel = self.config.stash.get(KERNEL, None)
+        if self.kernel is None or not self.kernel.is_alive():
+            self.kernel = self.config.stash[KERNEL] = Kernel(CURRENT_ENV_KERNEL_NAME)
+            self.config.add_cleanup(self.kernel.close)
+        self.kernel.await_reply(self.kernel.execute_cell_input(afresh(folder.name)), timeout=60)
+
+    def teardown(self):
+        """The next lesson uses the same kernel. The website's tests give each a new one."""
 
     def collect(self):
         for cell in super().collect():

@@ -22,6 +22,7 @@ import pytest
 from browser import PATIENCE
 from jupyter_client.blocking import BlockingKernelClient
 from jupyter_client.connect import write_connection_file
+from kernels import afresh
 from nbformat.v4 import new_code_cell, new_notebook, output_from_msg
 from printed import differences
 
@@ -135,9 +136,9 @@ def test_a_file_in_a_legacy_encoding_is_read_without_a_restart(execute):
 
 
 @pytest.mark.parametrize("name", [path.name for path in lessons()])
-def test_a_lesson_prints_the_same_numbers_and_its_solutions_pass(execute, folder, name):
+def test_a_lesson_prints_the_same_numbers_and_its_solutions_pass(execute, folder, name, tmp_path):
     exercises = bl.exercises(name[:2])
-    execute("%reset -f")
+    assert execute(afresh(tmp_path)) == []
     for cell in nbformat.read(folder / name, 4).cells:
         if cell.cell_type != "code":
             continue

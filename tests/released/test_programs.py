@@ -5,6 +5,7 @@ import json
 import matplotlib.pyplot as plt
 import pytest
 from assignments.classroom import errors, kernel
+from kernels import afresh
 from nbformat.v4 import new_code_cell, new_notebook
 from released.snapshot import names, unpack
 
@@ -38,9 +39,7 @@ def test_the_docs_code_runs(page, released, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("lesson", names("lessons", ".json"))
 def test_the_lessons_run(lesson, released, execute):
-    """All in one kernel, with small pictures: most of the cost is in starting and drawing."""
-    start = f"%reset -f\nimport os; os.chdir({str(released / 'lessons')!r}); del os"
-    start += "\n%config InlineBackend.print_figure_kwargs = {'bbox_inches': None, 'dpi': 30}"
+    start = afresh(released / "lessons")
     cells = [start, *json.loads((released / f"lessons/{lesson}.json").read_bytes())]
     assert errors(execute(new_notebook(cells=list(map(new_code_cell, cells))))) == []
 
