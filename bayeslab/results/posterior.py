@@ -9,7 +9,7 @@ import pandas as pd
 
 from bayeslab import limits
 from bayeslab.arrays import Array, read_only
-from bayeslab.blocks import working
+from bayeslab.blocks import blocks, progress, working
 from bayeslab.display import Card, Unchangeable
 from bayeslab.inference import diagnostics
 from bayeslab.messages import counted
@@ -20,6 +20,8 @@ from bayeslab.results.predictions import DrawnPredictions
 from bayeslab.results.result import Result
 from bayeslab.results.sensitivity import PriorSensitivity
 from bayeslab.shortcuts.arithmetic import quantiles
+
+PIECE = 200_000  # draws × parameters whose mixing is worked out at a time
 
 
 class Posterior(
@@ -91,7 +93,9 @@ class Posterior(
 
     @cached_property
     def _mixing(self) -> tuple[Array, Array]:
-        return diagnostics.ess_and_r_hat(self.chains)
+        pieces = progress(blocks(self.chains.shape[2], len(self.points), PIECE), "Summarising")
+        ess, r_hat = np.hstack([diagnostics.ess_and_r_hat(self.chains[..., js]) for js in pieces])
+        return ess, r_hat
 
     def ess(self) -> pd.Series:
         """How many independent draws each parameter's are worth (the bulk ESS).

@@ -61,7 +61,7 @@ class _Reader:
     def __init__(self, notebook: str) -> None:
         self.notebook = notebook
         self.found: Snapshot = {}
-        self.opened: dict[int, Any] = {}  # a function may call itself, and a list hold itself
+        self.open: set[int] = set()  # a function may call itself, and a list hold itself
 
     def read(self, value: Any, names: Names, words: Names) -> None:
         """`words` are the attributes and strings in the code that reads it."""
@@ -73,8 +73,8 @@ class _Reader:
         elif isinstance(value, pd.DataFrame):  # a column that it does not name may come and go
             for column in [name for name in value if name in words] or value:
                 self.read(value[column], names, words)
-        elif id(value) not in self.opened:
-            self.opened[id(value)] = value
+        elif id(value) not in self.open:
+            self.open.add(id(value))
             for part in self._parts(value):
                 self.read(part, names, words)
             if isinstance(value, FunctionType) and value.__module__ == self.notebook:
@@ -82,6 +82,7 @@ class _Reader:
                 self._note(names, code)
                 for name, each in _variables(value, code):
                     self.read(each, (*names, name), code.words)
+            self.open.remove(id(value))
 
     def _note(self, names: Names, copy: Any) -> None:
         self.found.setdefault(names, []).append(copy)

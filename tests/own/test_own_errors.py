@@ -100,6 +100,8 @@ def test_a_later_cell_cannot_change_a_models_answers():
         ("c = 2\nf = np.vectorize(lambda x: x - c)", "f(x)", "c = 3"),
         ("c = 2", "sum(x - c for _ in [0])", "c = 3"),
         ("c = {'x': [2]}", "x - c['x'][0]", "c['x'][0] = 3"),
+        ("b = c = [2]", "x - b[0] - c[0]", "c = [3]"),
+        ("c = 2\ndef f(x, n=1): return f(x, 0) if n else x - c", "f(x)", "c = 3"),
         ("c = np.ones(2)", "x - c[1]", "c[1] = 3"),
         ("c = pd.DataFrame({'x': [2]})", "x - c['x'].mean()", "c['x'] *= 2"),
         ("class C: size = 2\nc = C()", "x - c.size", "c.size = 3"),
