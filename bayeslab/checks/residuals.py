@@ -117,6 +117,6 @@ def _centred_on(expected: Distribution, y: Array) -> Distribution:
         case Gamma() | Exponential():
             return replace(expected, rate=expected.shape / y)
     raise ValueError(
-        f"A model of your own that returns a {type(expected).__name__} has no deviance. Use "
+        f"In a model of your own, the {type(expected).__name__} has no deviance. Use "
         "residuals(kind='quantile'), and compare models by their log_likelihood or aic."
     )

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from bayeslab.blocks import working
-from bayeslab.design.design import FormulaDesign
 from bayeslab.design.groups import whose
-from bayeslab.effects.categories import band_of_category
+from bayeslab.effects.categories import band_of_category, categories_of
 from bayeslab.effects.predictions import tails
 from bayeslab.specification.fitted import Fitted
 
@@ -30,16 +29,11 @@ class Categories(Fitted):
         0    0.80  0.13  0.03  0.01  0.01  0.01  0.01
         1    0.01  0.03  0.03  0.02  0.06  0.20  0.65
         """
-        design = self.model.design
-        if not (isinstance(design, FormulaDesign) and design.categories):
-            raise ValueError(
-                "Only a model with family='ordinal' has categories. For the chance of a success, "
-                "use predict(scale='rate')."
-            )
+        design, (values, names) = self.model.design, categories_of(self.model)
         rows, ends = design.rows(new, groups=groups), tails(level)
         likelihood = self.model.on(rows)
-        table = [band_of_category(self, likelihood, y, ends) for y in design.family.values]
-        categories = pd.CategoricalIndex(design.categories, design.categories, ordered=True)
+        table = [band_of_category(self, likelihood, y, ends) for y in values]
+        categories = pd.CategoricalIndex(names, names, ordered=True)
         index = pd.MultiIndex.from_product(
             [rows.index.to_flat_index(), categories],
             names=[rows.index.name or "row", design.response],

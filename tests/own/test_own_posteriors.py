@@ -8,6 +8,7 @@ from pytest import approx
 from scipy import special, stats
 
 import bayeslab as bl
+from bayeslab.distributions.categories import Ordinal
 
 CALCIUM = bl.load("calcium")
 UPTAKE = {"top": bl.Normal(4, 2), "rate": bl.Exponential(1), "sigma": bl.Exponential(1)}
@@ -257,3 +258,9 @@ def test_a_ridge_that_rises_for_ever_is_no_estimate_and_no_conflict(seed):
     with pytest.raises(ValueError, match="no smooth peak|where the likelihood is highest"):
         model.fit()
     assert 1 < np.median(model.sample(seed=0).draws["top"]) < 20
+
+
+def test_an_ordinal_function_gives_each_ratings_probability():
+    data, priors = {"y": [1, 2, 2, 2]}, {"eta": bl.Normal(0, 2)}
+    fit = bl.Model(lambda eta: Ordinal(eta, [0]), data, "y", priors).fit()
+    assert fit.probabilities()["mean"][0].to_dict() == approx({1: 0.25, 2: 0.75}, abs=1e-4)
