@@ -52,7 +52,7 @@ class Fit(Unchangeable, Handover, Result):
 
     @property
     def degrees_of_freedom(self) -> int:
-        """Rows less coefficients."""
+        """Rows less coefficients. In a `Model` every parameter counts as one, an sd too."""
         return self.model.design.observed.count - len(self.model.terms)
 
     @property

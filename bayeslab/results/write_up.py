@@ -127,7 +127,8 @@ def _data(result: Fitted) -> list[str]:
             ]
             more = f" and {len(levels) - MOST_LISTED} more" if len(levels) > MOST_LISTED else ""
             lines.append(f"Cases at each level of {code(name)}: {', '.join(counts)}{more}.")
-    lines += [text(line) for line in Design.remarks(design)[bool(design.success) :]]
+    remarks = Design.remarks(design)  # any success comes first, and has been told above
+    lines += map(text, remarks[1:] if design.success else remarks)
     if not groups_of(design):
         return [*lines, "The model treats the rows as independent, given their predictors."]
     assert isinstance(design, FormulaDesign)
