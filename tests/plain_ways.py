@@ -6,6 +6,7 @@ from scipy import special
 from simulating import regression
 
 import bayeslab as bl
+from bayeslab.model import single_precision
 from bayeslab.shortcuts import arithmetic, columns, curvature, rows, sparse
 
 
@@ -37,7 +38,7 @@ def after_sampling(verb, *size):
 
 
 def many_levels():
-    g = np.arange(3000) % 200
+    g = np.arange(3000) % 300
     data = {"g": g, "y": np.random.default_rng(0).poisson(20, 3000)}
     return lambda: bl.GLM("y ~ C(g)", data, "poisson").sample(250, seed=1)
 
@@ -57,6 +58,7 @@ def an_effect(formula, verb):
 # name: (where it is defined, the plain way, how to make the call that it quickens)
 SHORTCUTS = {
     "softplus": (arithmetic, lambda x: np.logaddexp(0, x), lambda: sampling("binomial", 1000)),
+    "expm1": (arithmetic, lambda x, _: np.expm1(x), lambda: sampling("gamma", 1000)),
     "log1p": (arithmetic, lambda x, _: np.log1p(x), lambda: sampling("negative_binomial", 1000)),
     "log_mean_exp": (
         arithmetic,
@@ -82,6 +84,7 @@ SHORTCUTS = {
         lambda: an_effect("y ~ z * f", "sample"),
     ),
     "total_of_means": (rows, total_of_means, lambda: an_effect("y ~ x * f", "sample")),
+    "quicker": (single_precision, lambda *_: None, lambda: sampling("poisson", 1000)),
     "WORTH_IT": (curvature, np.inf, lambda: fitting("binomial", 50_000, 20)),
     "MANY_COLUMNS": (sparse, np.inf, many_levels),
 }

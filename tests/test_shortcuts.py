@@ -15,6 +15,7 @@ WIDE, TALL = RNG.normal(0, 30, (7, 400)), RNG.normal(0, 30, (400, 7))
 COUNTS = RNG.poisson(3, 100) * 1.0
 ARGUMENTS = {
     "softplus": [(WIDE,), (WIDE * 1e3,)],
+    "expm1": [(WIDE, 1), (WIDE * 1e-9, 1e9)],
     "log1p": [(np.exp(WIDE), 1), (np.exp(WIDE), 1e9)],
     "log_mean_exp": [(TALL * 100,)],
     "quantiles": [(TALL, np.array([0, 0.3, 1])), (TALL, np.array([0.025, 0.975]), True)],

@@ -9,6 +9,7 @@ from scipy import special
 from bayeslab.arrays import Array
 from bayeslab.distributions.base import Distribution, Number, Size, tails
 from bayeslab.distributions.unbounded import Normal
+from bayeslab.shortcuts.arithmetic import expm1
 
 LARGE_SHAPE = 1e4  # past this, Stirling's series keeps digits that a difference of logs loses
 SHAPES = (1e-3, 1e18)  # the range that `between` searches
@@ -22,10 +23,11 @@ class AboveZero(Distribution):
 
 def gamma_log_density(log_x: Array, log_ratio: Array, shape: Number) -> Array:
     """The gamma's log density, from log x and log(x ÷ mean)."""
+    shape = np.asarray(shape, dtype=float)  # in full, as every row repeats the constant's error
     stirling = np.log(shape / (2 * np.pi)) / 2 - 1 / (12 * shape)
     exact = shape * np.log(shape) - shape - special.gammaln(shape)
     constant = np.where(shape > LARGE_SHAPE, stirling, exact)
-    return shape * (log_ratio - np.expm1(log_ratio)) + constant - log_x
+    return shape * (log_ratio - expm1(log_ratio, shape)) + constant - log_x
 
 
 class GammaShaped(AboveZero):

@@ -1,6 +1,7 @@
 """Distributions over all the numbers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf, nan
 
 import numpy as np
@@ -83,8 +84,11 @@ class TShaped(Distribution):
 
     def _log_density(self, x: Array) -> Array:
         z_squared_by_df = (x - self.centre) ** 2 / (self.df * self.scale**2)
-        constant = special.betaln(self.df / 2, 0.5) + np.log(self.scale * np.sqrt(self.df))
-        return -(self.df + 1) / 2 * log1p(z_squared_by_df, self.df) - constant
+        return -(self.df + 1) / 2 * log1p(z_squared_by_df, self.df) - self._log_area
+
+    @cached_property
+    def _log_area(self) -> Number:
+        return special.betaln(self.df / 2, 0.5) + np.log(self.scale * np.sqrt(self.df))
 
     def score(self, x: Array) -> Array:
         gap = self.centre - x

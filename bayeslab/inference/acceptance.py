@@ -16,11 +16,11 @@ MANY_DIVERGENT = 0.02  # and one that is worth a warning, when no slower run is 
 USELESS_ESS, USELESS_R_HAT = 100, 1.05
 ADVICE = "Give tighter priors, or leave out a term about which the data say little."
 
+# (iterations, chains) → runs, each slower and surer than the one before
+Attempts = Callable[[int, int], Iterable[Run]]
 
-def first_good_run(
-    attempts: Callable[[int, int], Iterable[Run]], iterations: int, chains: int
-) -> Run:
-    """`attempts(iterations, chains)` yields runs, each slower and surer than the one before."""
+
+def first_good_run(attempts: Attempts, iterations: int, chains: int) -> Run:
     length = max(iterations, SHORTEST_RUN)
     width = max(chains, 4 if iterations < LONG_RUN else 2)
     for run in attempts(length, width):

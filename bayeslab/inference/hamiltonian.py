@@ -45,7 +45,7 @@ class Walkers:
         self.target, self.proposal, self.tails = target, proposal, tails
         self.rng, self.count = rng, count
         self.near_normal = len(modes) == 1 and not tails
-        self._reshape(modes[0].position, modes[0].root)
+        self.reshape(modes[0].position, modes[0].root)
         self.step_size = target.size**-0.25  # about the best for a normal target
         self.positions = np.array([modes[i % len(modes)].position for i in range(count)])
         self.heights = target(self.positions)
@@ -62,7 +62,7 @@ class Walkers:
             centre = np.median(seen, axis=0)
             z = ((seen - centre) @ self._whiten).clip(-OUTLYING, OUTLYING)
             change = reshaping(z.T @ z / len(z), len(z) / 2)
-            self._reshape(centre, self.root @ change)
+            self.reshape(centre, self.root @ change)
             if np.abs(np.log(np.linalg.eigvalsh(change))).max() < SETTLED:
                 break
         for _ in range(3 * window):  # the step size must catch up with the last root
@@ -78,23 +78,31 @@ class Walkers:
             result[i] = self.positions
         return result, self.divergences / (iterations * thin * self.count)
 
-    def _reshape(self, centre: Array, root: Array) -> None:
+    def reshape(self, centre: Array, root: Array) -> None:
         self.centre, self.root, self._whiten = centre, root, np.linalg.inv(root).T
 
+    def whitened(self, positions: Array) -> Array:
+        """In sds of the normal curve that stands in for the target."""
+        return (positions - self.centre) @ self._whiten
+
     @property
-    def _leaps(self) -> int:
+    def leaps(self) -> int:
         return int(min(np.ceil(FLIGHT / self.step_size), MOST_LEAPS))
+
+    @leaps.setter
+    def leaps(self, count: int) -> None:
+        self.step_size = np.nextafter(FLIGHT / count, np.inf)
 
     @property
     def _work(self) -> int:
-        return self.count * (self.target.cost + OVERHEAD) * self._leaps
+        return self.count * (self.target.cost + OVERHEAD) * self.leaps
 
     def _tune(self, acceptance: float) -> Array:
         self.step_size = min(self.step_size * np.exp(self._move() - acceptance), FLIGHT / 2)
         return self.positions
 
     def _move(self) -> float:
-        acceptance = self._fly()
+        acceptance = self.fly()
         if len(self.proposal.shares) > 1:
             self._jump_between_peaks()
         if self.tails:
@@ -102,17 +110,17 @@ class Walkers:
             self._stretch_tails()
         return acceptance
 
-    def _fly(self) -> float:
+    def fly(self) -> float:
         """One leapfrog flight for every walker. Returns the mean chance of acceptance."""
-        step = min(self.step_size, FLIGHT / self._leaps) * self.rng.uniform(*JITTER, self.count)
+        step = min(self.step_size, FLIGHT / self.leaps) * self.rng.uniform(*JITTER, self.count)
         step[self.rng.random(self.count) < CAREFUL_SHARE] *= CAREFUL_STEP
         step = step[:, None]
         momentum = self.rng.standard_normal(self.positions.shape)
         kinetic_energy = (momentum**2).sum(axis=1) / 2
-        z, gradients = (self.positions - self.centre) @ self._whiten, self.gradients
+        z, gradients = self.whitened(self.positions), self.gradients
         # A flight in a normal curve is a rotation, so only the rest of the force need kick.
         pull, stay, turn = (1, np.cos(step), np.sin(step)) if self.near_normal else (0, 1, step)
-        for leap in range(self._leaps):
+        for leap in range(self.leaps):
             momentum += (step if leap else step / 2) * (gradients @ self.root + pull * z)
             z, momentum = stay * z + turn * momentum, stay * momentum - pull * turn * z
             positions = self.centre + z @ self.root.T

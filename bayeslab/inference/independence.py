@@ -48,8 +48,10 @@ def tune(target: Target, proposal: Proposal, rng: np.random.Generator) -> tuple[
         stalled = pilot >= FEWEST_PILOTS and efficiency < highest
         if pilot == 1 or efficiency > highest:  # the short first pilot can miss a long tail
             best, highest = proposal, efficiency
-        good = GOOD_AFTER_REFIT if pilot else GOOD_AT_ONCE
-        if stalled or not HOPELESS * target.size < efficiency < good:
+        if not pilot and efficiency >= GOOD_AT_ONCE:
+            return proposal.recentred(positions, weights), efficiency
+        good = pilot > 0 and efficiency >= GOOD_AFTER_REFIT
+        if good or stalled or not efficiency > HOPELESS * target.size:
             break
         proposal = proposal.refitted(positions, weights, df=3 + target.size)
     return best, highest

@@ -90,6 +90,13 @@ class Proposal:
             parts.append(replace(part, df=df))
         return Proposal(parts, evened(credit.sum(axis=1)))
 
+    def recentred(self, positions: Array, weights: Array) -> "Proposal":
+        """One part moved from the peak to the mean, by how far the weights move its own draws."""
+        if len(self.parts) > 1:
+            return self
+        shift = (weights - 1) @ positions / len(weights)
+        return replace(self, parts=[replace(self.parts[0], centre=self.parts[0].centre + shift)])
+
     def _by_part(self, positions: Array) -> Array:
         logs = np.array([part.log_density(positions) for part in self.parts])
         return logs + np.log(self.shares)[:, None]

@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from bayeslab.inference import independence, mixture
+from bayeslab.inference import crowd, independence, mixture
 from bayeslab.inference.acceptance import ADVICE
 from bayeslab.inference.hamiltonian import WALKERS, Walkers, as_chains
 from bayeslab.inference.modes import Mode
@@ -16,13 +16,16 @@ CHEAP = 2000  # cost × size of a target for which further proposals cost next t
 # The least efficiency at which independent proposals beat Hamiltonian flights. A pilot run
 # can miss a long tail, so there they must be very good.
 WORTHWHILE, WORTHWHILE_IF_CHEAP, WORTHWHILE_WITH_TAILS = 0.5, 0.3, 0.85
-NO_THINNING = 0.9  # an efficiency at which successive draws are nearly independent
+# And at which they beat a crowd's. In many dimensions their tails are light, and so less safe.
+BEATS_A_CROWD, BEATS_A_CROWD_IN_MANY, MANY_DIMENSIONS = 0.6, 0.9, 12
+NO_THINNING = 0.92  # an efficiency at which successive draws are nearly independent
 # Thinning is one of these over efficiency²: more where proposals cost next to nothing.
-THINNING, THINNING_IF_CHEAP = 0.85, 2
+THINNING, THINNING_IF_CHEAP = 0.85, 1.8
 MOST_THINNING = 10
 FEW_DIMENSIONS = 5  # in which a mixture can be grown to fit
 LEAST_BURN_IN = 20  # for independent proposals, which forget their start in a few steps
 LEAST_WARM_UP = 4  # for Hamiltonian flights, times the thinning
+FLIGHTS = "Hamiltonian Monte Carlo"
 SLOWER_AND_SURER = [(1, 0.87), (3, 0.94), (12, 0.98)]  # thinning, and acceptance to tune for
 
 
@@ -39,7 +42,7 @@ def attempts(
     if not np.isfinite(modes[0].log_mass):
         raise ValueError(f"The posterior has no peak that could be found. {ADVICE}")
     # Separate streams: the main run has the same random numbers however long the pilot was.
-    pilot_rng, main_rng, walker_rng = rng.spawn(3)
+    pilot_rng, main_rng, walker_rng, crowd_rng = rng.spawn(4)
     skip = max(burn_in, LEAST_BURN_IN)
     cheap = target.cost * target.size < CHEAP
 
@@ -49,10 +52,21 @@ def attempts(
         if draws is not None:
             yield Run(draws[skip:], "independence Metropolis")
 
-    # First, propose from one Student-t curve at each peak.
     proposal, efficiency = independence.tune(target, Proposal.at(modes), pilot_rng)
+
+    # In many dimensions even a bell shape is hard to propose from, but it is easy to fly through.
+    may_be_a_bell = len(modes) == 1 and modes[0].converged and not tails
+    to_beat = BEATS_A_CROWD if target.size < MANY_DIMENSIONS else BEATS_A_CROWD_IN_MANY
+    by_crowd = may_be_a_bell and not cheap and target.gradient_cost == 1 and efficiency < to_beat
+    if by_crowd:
+        each = ceil(crowd.CROWD / chains)  # walkers to a chain
+        walkers = Walkers(target, modes, proposal, tails, crowd_rng, each * chains)
+        if found := crowd.draw(walkers, burn_in, ceil(iterations / each)):
+            yield Run(as_chains(found[0], iterations, chains), FLIGHTS, found[1])
+
+    # Otherwise, propose from one Student-t curve at each peak.
     dearer = target.gradient_cost**0.5  # where flights cost more, poorer proposals will do
-    if tails:
+    if tails or by_crowd:  # a crowd that has failed is a sign of a long tail
         needed = WORTHWHILE_WITH_TAILS
     else:
         needed = (WORTHWHILE_IF_CHEAP if cheap else WORTHWHILE) / dearer
@@ -66,12 +80,12 @@ def attempts(
             yield from independent(proposal, efficiency)
 
     # Last, follow the gradient, with ever shorter steps.
-    each = ceil(WALKERS / chains)  # walkers to a chain
+    each = ceil(WALKERS / chains)
     walkers = Walkers(target, modes, proposal, tails, walker_rng, each * chains)
     for thin, acceptance in SLOWER_AND_SURER:
         walkers.warm_up(max(burn_in, LEAST_WARM_UP * thin), acceptance)
         draws, divergent = walkers.draw(ceil(iterations / each), thin)
-        yield Run(as_chains(draws, iterations, chains), "Hamiltonian Monte Carlo", divergent)
+        yield Run(as_chains(draws, iterations, chains), FLIGHTS, divergent)
         walkers.near_normal = False  # as that run has shown
 
 

@@ -8,13 +8,15 @@ from typing import Any, Self
 import numpy as np
 
 from bayeslab.arrays import Array
-from bayeslab.blocks import BLOCK, blocks
+from bayeslab.blocks import blocks
 from bayeslab.distributions.base import Distribution
 from bayeslab.distributions.families.base import Peaks
 from bayeslab.distributions.observations import Observations
 from bayeslab.model.parameters import Parameters
+from bayeslab.shortcuts.memory import keep_freed_memory
 
-SQUARE = 128  # points in a block, at most, so that it has room for as many rows
+CELLS = 64_000  # points × rows in a block
+SQUARE = 256  # points in a block, at most, so that it has room for as many rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +68,15 @@ class Likelihood(ABC):
 
     def in_blocks(self, n_points: int) -> Iterator[tuple[Self, slice]]:
         """Some of the rows with some of the points, in turn, until all have met."""
-        if len(self) * n_points <= BLOCK:
+        if len(self) * n_points <= CELLS:
             yield self, slice(None)
             return
+        keep_freed_memory()
         # With many points it pays to put like counts together: see `by_distinct`.
         order = np.argsort(self.observed.y, kind="stable") if n_points > SQUARE else None
-        for rows in blocks(len(self), min(n_points, SQUARE)):
+        for rows in blocks(len(self), min(n_points, SQUARE), CELLS):
             part = self[rows if order is None else order[rows]]
-            for some in blocks(n_points, len(part)):
+            for some in blocks(n_points, len(part), CELLS):
                 yield part, some
 
     # What searches for peaks go by.

@@ -13,7 +13,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bayeslab.arrays import Array
+from bayeslab.arrays import Array, as_index
 from bayeslab.distributions.transforms import ORDERED, REAL, Transform, onto
 from bayeslab.inference.target import HasShortcut
 from bayeslab.model.likelihood import Likelihood
@@ -32,7 +32,7 @@ class LogPosterior(HasShortcut):
         self.size, self.cost = likelihood.parameters.size, len(likelihood)
         self.gradient_cost = likelihood.gradient_cost
         self._transforms = self._choose_transforms()
-        self.logarithmic = np.array([j for js, _ in self._transforms for j in js], dtype=int)
+        self.logarithmic = np.r_[np.arange(0), *(js for js, _ in self._transforms)]
 
         identity = np.eye(self.size)
         matrix = prior.matrix if prior else identity
@@ -130,7 +130,7 @@ class LogPosterior(HasShortcut):
             by_position[:, js] = transform.pull_back(position[js], by_values[:, js])
         return by_position
 
-    def _choose_transforms(self) -> list[tuple[list[int], Transform]]:
+    def _choose_transforms(self) -> list[tuple[slice | Array, Transform]]:
         """Each transform, with the places `js` in a position to which it applies.
 
         A prior's support sets its parameter's range. Without priors, the parameter does.
@@ -145,4 +145,5 @@ class LogPosterior(HasShortcut):
             for j in js:
                 own = onto(*self.prior.priors[j].support) if self.prior else parameter.transform
                 elementwise[own].append(j)
-        return [(js, own) for own, js in elementwise.items() if own != REAL] + vectors
+        found = [(js, own) for own, js in elementwise.items() if own != REAL] + vectors
+        return [(as_index(js), transform) for js, transform in found]

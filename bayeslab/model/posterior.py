@@ -7,11 +7,11 @@ import numpy as np
 
 from bayeslab.distributions.unbounded import Normal
 from bayeslab.inference import exact, sampling
-from bayeslab.inference.acceptance import first_good_run
+from bayeslab.inference.acceptance import Attempts, first_good_run
 from bayeslab.inference.modes import Mode
 from bayeslab.inference.target import Run, Tail
 from bayeslab.limits import RunSize
-from bayeslab.model import saturated, search
+from bayeslab.model import saturated, search, single_precision
 from bayeslab.model.likelihood import Likelihood
 from bayeslab.model.log_posterior import LogPosterior
 from bayeslab.model.prior import JointPrior
@@ -40,14 +40,18 @@ def sample_around(
 ) -> Run:
     """By Markov chains that know of these peaks."""
     tails = _long_tails(target, modes)
+    is_simple = len(modes) == 1 and not tails
+    quick = single_precision.quicker(target, modes[0]) if is_simple else None
 
     def attempts(iterations: int, chains: int) -> Iterator[Run]:
-        for run in sampling.attempts(target, modes, tails, rng, size.burn_in, iterations, chains):
-            _refuse_overflow(target, run)
+        arguments = modes, tails, rng, size.burn_in, iterations, chains
+        for run in sampling.attempts(quick or target, *arguments):
+            if quick and not single_precision.holds(quick, target, run.draws):
+                yield from sampling.attempts(target, *arguments)
+                return
             yield run
 
-    run = first_good_run(attempts, size.iterations, size.chains)
-    return replace(run, draws=target.points(run.draws))
+    return _first_good(attempts, target, size)
 
 
 def _sample_in_tube(target: LogPosterior, rng: np.random.Generator, size: RunSize) -> Run:
@@ -55,10 +59,20 @@ def _sample_in_tube(target: LogPosterior, rng: np.random.Generator, size: RunSiz
 
     def attempts(iterations: int, chains: int) -> Iterator[Run]:
         for run in sampling.attempts(tube, [tube.mode], [], rng, size.burn_in, iterations, chains):
-            _refuse_overflow(target, run)
             yield replace(run, draws=tube.in_funnel(run.draws))
 
-    run = first_good_run(attempts, size.iterations, size.chains)
+    return _first_good(attempts, target, size)
+
+
+def _first_good(attempts: Attempts, target: LogPosterior, size: RunSize) -> Run:
+    """With points in the place of its positions."""
+
+    def within_range(iterations: int, chains: int) -> Iterator[Run]:
+        for run in attempts(iterations, chains):
+            _refuse_overflow(target, run)
+            yield run
+
+    run = first_good_run(within_range, size.iterations, size.chains)
     return replace(run, draws=target.points(run.draws))
 
 

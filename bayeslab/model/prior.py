@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bayeslab.arrays import Array
+from bayeslab.arrays import Array, as_index
 from bayeslab.distributions.base import Distribution
 from bayeslab.distributions.parameter import Parameter
 from bayeslab.distributions.transforms import ORDERED
@@ -78,13 +78,13 @@ class JointPrior:
         return np.linalg.inv(self.matrix)
 
     @cached_property
-    def _by_class(self) -> list[tuple[list[int], Distribution]]:
+    def _by_class(self) -> list[tuple[slice | Array, Distribution]]:
         """Priors of one class as a single distribution, whose hyperparameters are arrays."""
         places = defaultdict(list)
         for j, prior in enumerate(self.priors):
             plain = all(isinstance(each, float) for each in prior.hyperparameters.values())
             places[type(prior) if plain else j].append(j)
-        return [(js, _stacked([self.priors[j] for j in js])) for js in places.values()]
+        return [(as_index(js), _stacked([self.priors[j] for j in js])) for js in places.values()]
 
 
 def _stacked(priors: list[Distribution]) -> Distribution:

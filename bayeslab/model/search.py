@@ -15,7 +15,7 @@ from bayeslab.inference.modes import Mode, climb, distinct
 from bayeslab.model.log_posterior import LOG_RANGE, LogPosterior
 from bayeslab.randomness import generator
 
-ROUGHLY = 0.01  # standard deviations: near enough to a peak for a sampler to start from
+ROUGHLY = 0.05  # standard deviations: near enough to a peak for a sampler to start from
 # A prior has no say in the posterior's shape if the posterior is this much narrower: even a
 # Student-t then bends the log density upward by under 2% of what the data bend it down.
 NO_SAY = 0.3

@@ -8,12 +8,18 @@ import numpy as np
 from bayeslab.arrays import Array
 
 HARMLESS = 1e4  # so many times a rounding error of 1e-16 is still nothing
+SWAMPS_ONE = 40  # beside the exp of this, 1 is lost in rounding
 FEW_CELLS = 500  # fewer than this are not worth sorting out
 
 
 def softplus(x: Array) -> Array:
     """np.logaddexp(0, x): log(1 + eˣ)."""
-    return np.maximum(x, 0) + np.log(1 + np.exp(-np.abs(x)))
+    return np.maximum(x, np.log(1 + np.exp(np.minimum(x, SWAMPS_ONE))))
+
+
+def expm1(x: Array, magnified_by: Any) -> Array:
+    """np.expm1, without its care for a tiny x unless the result is to be much magnified."""
+    return np.expm1(x) if np.max(magnified_by) > HARMLESS else np.exp(x) - 1
 
 
 def log1p(x: Array, magnified_by: Any) -> Array:

@@ -12,6 +12,7 @@ from bayeslab.distributions.families.kinds import Amount
 from bayeslab.distributions.observations import Observations
 from bayeslab.distributions.parameter import Parameter
 from bayeslab.distributions.transforms import POSITIVE
+from bayeslab.shortcuts.arithmetic import expm1
 
 SMALLEST_DISPERSION = 1e-30  # for a start, where every row is fitted exactly
 
@@ -34,7 +35,7 @@ class Gamma(Amount):
 
     def gradient(self, observed: Observations, eta: Array, **further: Any) -> dict[str, Array]:
         shape, log_ratio = further["shape"], np.log(observed.y) - eta
-        excess = np.expm1(log_ratio)  # y / mean − 1
+        excess = expm1(log_ratio, shape)  # y / mean − 1
         stirling = (0.5 + 1 / (12 * shape)) / shape
         constant = np.where(shape > positive.LARGE_SHAPE, stirling, np.log(shape) - digamma(shape))
         return {"eta": shape * excess, "shape": log_ratio - excess + constant}
