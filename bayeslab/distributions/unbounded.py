@@ -1,7 +1,6 @@
 """Distributions over all the numbers."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import inf, nan
 
 import numpy as np
@@ -61,6 +60,12 @@ class Normal(Distribution):
         return self.mean + self.sd * rng.standard_normal(self._size(size))
 
 
+def t_log_density(x: Array, df: Number, centre: Number, scale: Number) -> Array:
+    z_squared_by_df = (x - centre) ** 2 / (df * scale**2)
+    constant = special.betaln(df / 2, 0.5) + np.log(scale * np.sqrt(df))
+    return -(df + 1) / 2 * log1p(z_squared_by_df, df) - constant
+
+
 class TShaped(Distribution):
     """The maths of Student's t, which the Cauchy shares."""
 
@@ -83,12 +88,7 @@ class TShaped(Distribution):
         return np.where(self.df > 2, finite, np.where(self.df > 1, inf, nan))
 
     def _log_density(self, x: Array) -> Array:
-        z_squared_by_df = (x - self.centre) ** 2 / (self.df * self.scale**2)
-        return -(self.df + 1) / 2 * log1p(z_squared_by_df, self.df) - self._log_area
-
-    @cached_property
-    def _log_area(self) -> Number:
-        return special.betaln(self.df / 2, 0.5) + np.log(self.scale * np.sqrt(self.df))
+        return t_log_density(x, self.df, self.centre, self.scale)
 
     def score(self, x: Array) -> Array:
         gap = self.centre - x

@@ -24,7 +24,6 @@ MOST_WINDOWS = 8  # of warm-up, each longer than the last
 FIRST_WINDOW, WINDOW_GROWTH = 8, 6  # in iterations
 SETTLED = 0.2  # a change in the log of every width small enough to end warm-up
 OUTLYING = 4  # sds; draws are clipped here, so that a heavy tail does not set the scale
-OVERHEAD = 300  # what a step costs however small the target is, counted in numbers
 
 
 class Walkers:
@@ -54,9 +53,9 @@ class Walkers:
 
     def warm_up(self, least: int, acceptance: float) -> None:
         """Tune for `least` iterations or more, until the root has stopped changing."""
-        for _ in progress(range(least), "Warming up", least * self._work):
+        for _ in progress(range(least), "Warming up"):
             self._tune(acceptance)
-        for window in progress(range(MOST_WINDOWS), "Warming up", 50 * self._work):
+        for window in progress(range(MOST_WINDOWS), "Warming up"):
             length = FIRST_WINDOW + WINDOW_GROWTH * window
             seen = np.vstack([self._tune(acceptance) for _ in range(length)])
             centre = np.median(seen, axis=0)
@@ -72,7 +71,7 @@ class Walkers:
         """Positions (iterations, walkers, size), and the share of flights that diverged."""
         result = np.empty((iterations, *self.positions.shape))
         self.divergences = 0
-        for i in progress(range(iterations), "Sampling", iterations * thin * self._work):
+        for i in progress(range(iterations), "Sampling"):
             for _ in range(thin):
                 self._move()
             result[i] = self.positions
@@ -92,10 +91,6 @@ class Walkers:
     @leaps.setter
     def leaps(self, count: int) -> None:
         self.step_size = np.nextafter(FLIGHT / count, np.inf)
-
-    @property
-    def _work(self) -> int:
-        return self.count * (self.target.cost + OVERHEAD) * self.leaps
 
     def _tune(self, acceptance: float) -> Array:
         self.step_size = min(self.step_size * np.exp(self._move() - acceptance), FLIGHT / 2)

@@ -28,7 +28,7 @@ def weighed(
     positions = proposal.draw(rng, size)
     logs = -proposal.log_density(positions)
     pieces = blocks(size, target.cost, size=max(NUMBERS_AT_ONCE, FEWEST_AT_ONCE * target.cost))
-    for some in progress(pieces, "Sampling", size * target.cost):
+    for some in progress(pieces, "Sampling"):
         logs[some] += target(positions[some])
     weights = np.exp(logs - logs.max())
     return positions, weights / weights.mean()

@@ -15,7 +15,6 @@ NEAR = 0.1  # so close to the top, a step may gain less than the height's roundi
 SAME_PEAK = 0.5  # climbers that end so close together have found one peak
 ROUNDING = 0.01  # of a height, at worst
 MOST_STEPS = 200
-USUAL_STEPS = 10  # to judge whether a progress bar is wanted
 HALVINGS = 50  # of a step that does not go uphill, before the climber stops
 MANY_ROWS = 1500  # a cost above which it saves nothing to take several climbers in one call
 PATIENCE = 15  # steps, after which climbers that are still far below the best are called off
@@ -51,8 +50,7 @@ def climb(
     positions, heights = starts.copy(), target(starts)
     roots = np.array([target.rough_root(starts[heights.argmax()])] * len(starts))
     climbing, converged = np.isfinite(heights), np.zeros(len(starts), dtype=bool)
-    work = USUAL_STEPS * starts.size * target.cost
-    for count in progress(range(MOST_STEPS), "Climbing", work):
+    for count in progress(range(MOST_STEPS), "Climbing"):
         if count >= PATIENCE:
             climbing &= heights > heights.max() - FAR_BELOW
         who = np.flatnonzero(climbing)

@@ -31,7 +31,7 @@ def settle(
     count, power = len(walkers), 0.0
     prior = log_prior(walkers)
     likelihood = np.nan_to_num(target(walkers) - prior, nan=-np.inf, neginf=-np.inf)
-    for _ in progress(range(MOST_STAGES), "Searching", 10 * MOVES * count * target.cost):
+    for _ in progress(range(MOST_STAGES), "Searching"):
         if not np.isfinite(likelihood).any():
             break
         raises = (1 - power) * RAISES

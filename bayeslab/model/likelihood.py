@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from bayeslab.arrays import Array
-from bayeslab.blocks import blocks
+from bayeslab.blocks import blocks, tick
 from bayeslab.distributions.base import Distribution
 from bayeslab.distributions.families.base import Peaks
 from bayeslab.distributions.observations import Observations
@@ -69,6 +69,7 @@ class Likelihood(ABC):
     def in_blocks(self, n_points: int) -> Iterator[tuple[Self, slice]]:
         """Some of the rows with some of the points, in turn, until all have met."""
         if len(self) * n_points <= CELLS:
+            tick()
             yield self, slice(None)
             return
         keep_freed_memory()

@@ -57,12 +57,13 @@ class LogPosterior(HasShortcut):
         return total
 
     def gradient(self, positions: Array) -> Array:
-        return self._gradient(positions, self.likelihood.gradient)
+        return self.gradient_with(positions, self.likelihood.gradient)
 
     def gradient_near(self, positions: Array) -> Array:
-        return self._gradient(positions, self.likelihood.gradient_near)
+        return self.gradient_with(positions, self.likelihood.gradient_near)
 
-    def _gradient(self, positions: Array, of_likelihood: Callable[[Array], Array]) -> Array:
+    def gradient_with(self, positions: Array, of_likelihood: Callable[[Array], Array]) -> Array:
+        """By the chain rule, given the gradient of a log-likelihood in the points."""
         values = self._constrain(positions)
         gradient = of_likelihood(values @ self._to_point.T) @ self._to_point
         if self.prior:

@@ -9,6 +9,7 @@ from bayeslab.arrays import Array
 
 HARMLESS = 1e4  # so many times a rounding error of 1e-16 is still nothing
 SWAMPS_ONE = 40  # beside the exp of this, 1 is lost in rounding
+MOST_COUNTS = 10_000  # larger ones seldom repeat
 FEW_CELLS = 500  # fewer than this are not worth sorting out
 
 
@@ -60,7 +61,10 @@ def by_distinct(function: Callable[[Array, Array], Array], y: Array, parameter: 
     is_column = np.ndim(parameter) == 2 and parameter.shape[1] == 1
     if np.ndim(y) != 1 or not is_column or y.size * parameter.size < FEW_CELLS:
         return function(y, parameter)
-    distinct, which = np.unique(y, return_inverse=True)
+    if not (y.min() >= 0 and y.max() < MOST_COUNTS and (y == (counts := y.astype(int))).all()):
+        return function(y, parameter)
+    occurs = np.bincount(counts) > 0
+    distinct, which = np.flatnonzero(occurs).astype(y.dtype), (occurs.cumsum() - 1)[counts]
     if len(y) >= len(parameter):
         return function(distinct, parameter).take(which, axis=1)
     return function(distinct[:, None], parameter.T).take(which, axis=0).T

@@ -48,7 +48,8 @@ class Gaussian(Family):
         y = self.distribution(observed, eta, **further)
         residual = observed.y - y.mean
         by_mean = residual / y.sd**2
-        return {"eta": by_mean * self.link.slope(eta), "sigma": (by_mean * residual - 1) / y.sd}
+        by_eta = by_mean if self.in_units_of_y else by_mean * y.mean  # exp is its own slope
+        return {"eta": by_eta, "sigma": (by_mean * residual - 1) / y.sd}
 
     @property
     def peaks(self) -> Peaks:

@@ -16,6 +16,7 @@ from bayeslab.distributions.halves import HalfNormal
 from bayeslab.distributions.observations import Observations
 from bayeslab.distributions.parameter import Limit, Parameter
 from bayeslab.distributions.transforms import POSITIVE
+from bayeslab.shortcuts.arithmetic import log1p
 
 GAUSSIAN = Limit(inf, "gaussian", "The residuals show no heavy tails, so this is the normal limit.")
 CAUCHY = Spikes(
@@ -56,6 +57,10 @@ class StudentT(Family):
     def distribution(self, observed: Observations, eta: Array, **further: Any) -> CentredT:
         return CentredT(np.minimum(further["nu"], ENDLESS_NU), eta, further["sigma"])
 
+    def log_density(self, observed: Observations, eta: Array, **further: Any) -> Array:
+        nu = np.minimum(further["nu"], ENDLESS_NU)
+        return unbounded.t_log_density(observed.y, nu, eta, further["sigma"])
+
     def gradient(self, observed: Observations, eta: Array, **further: Any) -> dict[str, Array]:
         sigma, nu = further["sigma"], np.minimum(further["nu"], ENDLESS_NU)
         z = (observed.y - eta) / sigma
@@ -65,7 +70,7 @@ class StudentT(Family):
         digammas = np.where(
             nu > LARGE_NU, 1 / nu + 0.5 / nu**2, digamma((nu + 1) / 2) - digamma(nu / 2)
         )
-        by_nu = (digammas - np.log1p(squared / nu) + excess / nu) / 2
+        by_nu = (digammas - log1p(squared / nu, nu) + excess / nu) / 2
         return {"eta": weight * z / sigma, "sigma": excess / sigma, "nu": by_nu}
 
     def rough_further(self, observed: Observations, eta: Array) -> dict[str, Any]:

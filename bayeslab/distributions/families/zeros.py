@@ -115,10 +115,9 @@ class WithZeros(Family):
 
     def _at_zero(self, observed: Observations, eta: Array, **further: Any) -> tuple[Array, Any]:
         """The log of the base's probability of a zero, and its gradient."""
-        nothing, inner = replace(observed, y=np.zeros(len(observed))), _inner(further)
-        return self.base.log_density(nothing, eta, **inner), self.base.gradient(
-            nothing, eta, **inner
-        )
+        nothing, inner = _all_zeros(observed), _inner(further)
+        log_chance = self.base.log_density(nothing, eta, **inner)
+        return log_chance, self.base.gradient(nothing, eta, **inner)
 
 
 class ZeroInflated(WithZeros):
@@ -140,7 +139,7 @@ class ZeroInflated(WithZeros):
 
     def gradient(self, observed: Observations, eta: Array, **further: Any) -> dict[str, Array]:
         zero, inner, is_zero = further["zero"], _inner(further), observed.y == 0
-        chance = np.exp(self.base.log_density(observed, eta, **inner) * is_zero) + TINY
+        chance = np.exp(self.base.log_density(_all_zeros(observed), eta, **inner) * is_zero) + TINY
         total = zero * is_zero + (1 - zero) * chance  # above zero, the base's density cancels
         counted = (1 - zero) * chance / total  # the chance that the row came from the base
         gradient = self.base.gradient(observed, eta, **inner)
@@ -184,10 +183,8 @@ class Hurdle(WithZeros):
         inner = _inner(further)
         above_zero = self.base.log_density(_without_zeros(observed), eta, **inner)
         if self.discrete:
-            nothing = replace(observed, y=np.zeros(len(observed)))
-            above_zero = above_zero - np.log(
-                -np.expm1(self.base.log_density(nothing, eta, **inner))
-            )
+            log_chance = self.base.log_density(_all_zeros(observed), eta, **inner)
+            above_zero = above_zero - np.log(-np.expm1(log_chance))
         return zeros.hurdle_log_density(observed.y, further["zero"], above_zero)
 
     def gradient(self, observed: Observations, eta: Array, **further: Any) -> dict[str, Array]:
@@ -221,6 +218,11 @@ class Hurdle(WithZeros):
 
 def _inner(further: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in further.items() if name != "zero"}
+
+
+def _all_zeros(observed: Observations) -> Observations:
+    """One zero stands for every row."""
+    return replace(observed, y=np.zeros_like(observed.y[:1]))
 
 
 def _without_zeros(observed: Observations) -> Observations:
