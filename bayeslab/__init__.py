@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from bayeslab.distributions.beta_binomial import BetaBinomial as BetaBinomial
     from bayeslab.distributions.bounded import Beta as Beta
     from bayeslab.distributions.bounded import Uniform as Uniform
+    from bayeslab.distributions.categories import Ordinal as Ordinal
     from bayeslab.distributions.correlations import LKJ as LKJ
     from bayeslab.distributions.counts import Binomial as Binomial
     from bayeslab.distributions.counts import NegativeBinomial as NegativeBinomial
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from bayeslab.distributions.unbounded import Cauchy as Cauchy
     from bayeslab.distributions.unbounded import Normal as Normal
     from bayeslab.distributions.unbounded import StudentT as StudentT
+    from bayeslab.distributions.zeros import Hurdle as Hurdle
+    from bayeslab.distributions.zeros import ZeroInflated as ZeroInflated
     from bayeslab.explore import Explorer as Explorer
     from bayeslab.messages import BayeslabWarning as BayeslabWarning
     from bayeslab.models.glm import GLM as GLM
@@ -59,6 +62,7 @@ _HOMES = {
     "HalfCauchy": "distributions.halves",
     "HalfNormal": "distributions.halves",
     "HalfStudentT": "distributions.halves",
+    "Hurdle": "distributions.zeros",
     "InverseGamma": "distributions.positive",
     "LKJ": "distributions.correlations",
     "LinearModel": "models.linear_model",
@@ -66,10 +70,12 @@ _HOMES = {
     "Model": "models.own",
     "NegativeBinomial": "distributions.counts",
     "Normal": "distributions.unbounded",
+    "Ordinal": "distributions.categories",
     "Poisson": "distributions.counts",
     "Posterior": "results.posterior",
     "StudentT": "distributions.unbounded",
     "Uniform": "distributions.bounded",
+    "ZeroInflated": "distributions.zeros",
     "compare": "results.comparison",
     "datasets": "catalogue",
     "exercises": "course.exercises",

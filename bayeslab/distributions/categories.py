@@ -45,7 +45,7 @@ def log_between(link: ProbabilityLink, lower: Array, upper: Array) -> Array:
 class Ordinal(Distribution):
     """P(y ≤ the k-th value) = F(cuts[k] − eta), where F is the logistic or the normal cdf.
 
-    The cuts lie along a last axis of their own. `values` are 1, 2, 3 and so on unless given.
+    The cuts are a list, or lie along a last axis. `values` are 1, 2, 3 and so on unless given.
 
     >>> Ordinal(0, [-1, 1]).probabilities.round(2).tolist()
     [0.27, 0.46, 0.27]
@@ -58,7 +58,10 @@ class Ordinal(Distribution):
     discrete = True
 
     def __post_init__(self) -> None:
-        cuts = np.atleast_1d(np.asarray(self.cuts, dtype=float))
+        cuts = self.cuts
+        if isinstance(cuts, list | tuple):  # each may be an array
+            cuts = np.stack(np.broadcast_arrays(*cuts), axis=-1)
+        cuts = np.atleast_1d(np.asarray(cuts, dtype=float))
         if cuts.ndim == 1 and (np.diff(cuts) < 0).any():
             raise ImpossibleParameter(f"The cuts must be in rising order, not {cuts.tolist()}.")
         if str(self.link) not in ("logit", "probit"):
