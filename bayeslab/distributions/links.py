@@ -106,6 +106,10 @@ class Logit(ProbabilityLink):
     def log_slope(self, eta: Array) -> Array:
         return eta - 2 * softplus(eta)
 
+    def slope(self, eta: Array) -> Array:
+        odds = np.exp(-np.abs(eta))  # of the rarer outcome
+        return odds / (1 + odds) ** 2
+
     def score(self, y: Array, trials: Array, eta: Array) -> Array:
         return y - trials * special.expit(eta)
 

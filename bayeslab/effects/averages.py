@@ -125,7 +125,7 @@ def _cumulative(y: Distribution, values: Sequence[float]) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Average:
-    """Σ weight × outcome over some rows. With a `base`, the outcome there is taken off first."""
+    """Σ weight × outcome over some rows; or for a slope, × its rise from a `base` just below."""
 
     outcome: Outcome
     rows: Likelihood
@@ -137,6 +137,8 @@ class Average:
         if self.outcome.is_linear(self.rows):
             return self._at_average_row(points)
         average = self._distinct if len(points) >= MANY_POINTS else self
+        if self.base is not None and self.outcome.follows_link(self.rows):
+            return average._by_chain_rule(points)[:, None]
         total = average._total(average.rows, points)
         if average.base is not None:
             total -= average._total(average.base, points)
@@ -170,8 +172,7 @@ class Average:
     def _total(self, rows: Likelihood, points: Array) -> Array:
         if self.outcome.follows_link(rows):
             assert isinstance(rows, Regression)
-            X = np.column_stack([rows.X, rows.predictors["eta"].offset])
-            beta = np.column_stack([points[:, : rows.X.shape[1]], np.ones(len(points))])
+            beta, X = _with_offset(rows, points)
             weights = self.weights * rows.observed.trials
             return total_of_means(rows.family.link.inverse, beta, X, weights)[None]
         total = np.zeros((max(len(self.outcome.categories) - 1, 1), len(points)))
@@ -180,6 +181,15 @@ class Average:
         for part, some in weighted.in_blocks(len(points)):
             total[:, some] += self.outcome(part, points[some]) @ part.observed.frequency
         return total
+
+    def _by_chain_rule(self, points: Array) -> Array:
+        """A small rise in μ is dμ/dη times the rise in η."""
+        assert isinstance(self.rows, Regression) and isinstance(self.base, Regression)
+        (beta, above), (_, below) = _with_offset(self.rows, points), _with_offset(self.base, points)
+        moving = (above != below).any(axis=0)
+        rises = (above - below)[:, moving] * (self.weights * self.rows.observed.trials)[:, None]
+        totals = total_of_means(self.rows.family.link.slope, beta, (above + below) / 2, rises)
+        return np.sum(totals * beta[:, moving], axis=1)
 
     def _at_average_row(self, points: Array) -> Array:
         assert isinstance(self.rows, Regression)
@@ -198,6 +208,12 @@ class Average:
             return self
         base = None if self.base is None else self.base[first]
         return Average(self.outcome, self.rows[first], weights, base)
+
+
+def _with_offset(rows: Regression, points: Array) -> tuple[Array, Array]:
+    """β and X, where the offset is one more column of X, with a coefficient of 1."""
+    beta = np.column_stack([points[:, : rows.X.shape[1]], np.ones(len(points))])
+    return beta, np.column_stack([rows.X, rows.predictors["eta"].offset])
 
 
 def inputs(rows: Regression) -> list[Array]:

@@ -34,7 +34,7 @@ def total_of_means(
     >>> total_of_means(np.exp, np.zeros((1, 1)), np.ones((2, 1)), np.array([1, 2])).tolist()
     [3.0]
     """
-    total = np.zeros(len(beta))
+    total = np.zeros((len(beta), *weights.shape[1:]))
     for rows in blocks(len(X), min(len(beta), SIDE)):
         columns = np.ascontiguousarray(X[rows].T)
         for some in blocks(len(beta), columns.shape[1]):
