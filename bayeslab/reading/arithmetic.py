@@ -48,11 +48,12 @@ def match(value: float, data: np.ndarray, with_ranks: bool) -> Match:
     >>> match(6.6, np.array([3.1, 3.5]), with_ranks=False).statistics
     {'sum'}
     """
-    if not np.isfinite(data.sum()):
+    if not np.isfinite(total := data.sum()):
         data = data[np.isfinite(data)]
+        total = data.sum()
     if not len(data) or np.isinf(value):
         return Match(set())
-    n, total, near = len(data), data.sum(), data[-TOP_ROWS:]
+    n, near = len(data), data[-TOP_ROWS:]
     deviations = data - total / n
     variance = deviations @ deviations / max(n - 1, 1)
     statistics = {"mean": total / n, "variance": variance, "sd": math.sqrt(variance)}

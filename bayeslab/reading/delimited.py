@@ -53,7 +53,7 @@ class Delimited:
         if self.separator == " ":
             content = _single_spaces(content)
         self.quoted = {line for line, each in _first_lines(content).items() if each[0] == '"'}
-        if not _is_well_quoted(content, ord(self._delimiter)):
+        if b'"' in content and not _is_well_quoted(content, ord(self._delimiter)):
             content = _quoted_again(content, self._delimiter)
         self._content = content
 
@@ -101,7 +101,7 @@ class Delimited:
         if len(masked) > rows:  # some cells have several lines
             ends = _row_ends(body).tolist()
             masked = [body[a + 1 : b].translate(MASK_DIGITS) for a, b in pairwise([-1, *ends])]
-        places, distinct = pd.factorize(np.array(masked, dtype=object))
+        places, distinct = pd.factorize(np.fromiter(masked, dtype=object, count=rows))
         del masked
         table = self._parse(b"\n".join([*distinct, b""]), width, dtype="category", na_filter=False)
         columns = [column.cat for _, column in table.items()]
@@ -222,6 +222,9 @@ def _outline(content: bytes, delimiter: str) -> tuple[np.ndarray, np.ndarray]:
     marks = np.frombuffer(content.translate(None, others), np.uint8)
     is_newline = marks == NEWLINE
     at_most(MAX_LINES, int(np.count_nonzero(is_newline)), "lines", TOO_LARGE)
+    if b'"' not in content:  # each line is a row
+        widths = np.diff(np.flatnonzero(is_newline), prepend=-1)
+        return np.arange(1, len(widths) + 1, dtype=np.int32), widths.astype(np.int32)
     ends_cell = ~_in_quotes(marks) & (marks != QUOTE)
     row_ends = np.flatnonzero(is_newline[ends_cell])
     last_lines = np.flatnonzero(ends_cell.take(np.flatnonzero(is_newline))) + 1

@@ -53,11 +53,11 @@ def _is_empty(table: Table) -> np.ndarray:
 
 def _repeats(table: Table, header: list[str]) -> np.ndarray:
     """Which rows are the header again, as when files are joined."""
-    repeats = np.ones(len(table.lines), dtype=bool)
-    for name, column in zip(header, table.columns.values(), strict=False):
-        if repeats.any() and not is_number(name) and name:
-            repeats &= column.is_text and column.cells == name
-    return repeats & any(name and not is_number(name) for name in header)
+    pairs = zip(header, table.columns.values(), strict=False)
+    named = [(name, column) for name, column in pairs if name and not is_number(name)]
+    if not (named and all(column.is_text for _, column in named)):
+        return np.zeros(len(table.lines), dtype=bool)
+    return np.all([column.cells == name for name, column in named], axis=0)
 
 
 def _drop_notes(table: Table, width: int, text: bool) -> None:

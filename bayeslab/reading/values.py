@@ -122,9 +122,8 @@ def _numbers(column: Column, mark: str) -> np.ndarray:
 
 def _text(column: Column) -> pd.Series:
     is_missing = column.where(spelling.MISSING.__contains__)
-    return pd.Series(
-        np.where(is_missing, np.nan, column.cells) if is_missing.any() else column.cells
-    )
+    cells = np.where(is_missing, np.nan, column.cells) if is_missing.any() else column.cells
+    return pd.Series(cells, dtype=str)
 
 
 def _warn_of_near_numbers(name: str, column: Column, lines: np.ndarray) -> None:
