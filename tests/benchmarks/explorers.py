@@ -14,10 +14,11 @@ from statistics import median
 
 sys.path[0] = str(Path(__file__).parents[1])
 
-from browser import chromium, lab, run_all  # noqa: E402
+from browser import NOTEBOOK, chromium, lab, run_all  # noqa: E402
 from exploring import EVERY, SETUP, marked, write_notebook  # noqa: E402
 
-MOVES = 10
+MOVES = 7
+PAUSE = 120  # milliseconds between keys, after which an explorer no longer waits for more
 PEER = """
 import json, statistics, time
 import ipywidgets as widgets, matplotlib.pyplot as plt
@@ -44,9 +45,9 @@ def peer(explorer, name, numbers):
     widgets.interact(show, **controls).widget.add_class("peer")
     return controls[name].add_class("moved")
 
-def milliseconds(control):
+def milliseconds(control, moves=MOVES):
     start, times, choices = control.value, [], choices_of(control)
-    for value in choices.values[choices.index + 1 :][:MOVES]:
+    for value in choices.values[choices.index + 1 :][:moves]:
         before = time.process_time()
         control.value = value
         times.append(1000 * (time.process_time() - before))
@@ -74,38 +75,32 @@ def key_to_picture(page, box):
     box.locator(".moved .noUi-handle").focus()
     times = []
     for _ in range(MOVES):
-        page.wait_for_timeout(200)
+        page.wait_for_timeout(PAUSE)
         box.evaluate(WATCH)
         page.keyboard.press("ArrowRight")
         times.append(page.evaluate("window.waited"))
     return median(times)
 
 
-def measure(browser, server, folder, number, call):
+def measure(page, call):
+    """Every explorer takes its turn in one notebook, since starting takes longer than measuring."""
     name = EVERY[call]
     cells = [
-        SETUP + PEER,
         marked(call) + "e",
         f"theirs = peer(e, {name!r}, e._evaluate)",
-        f"still = e.values\ndrawing = peer(e, {name!r}, lambda settings: still)",
-        "print(json.dumps([milliseconds(each) for each in (moved, theirs, drawing)]))",
+        f"still = e.values\ndrawing = peer(e, {name!r}, lambda settings: still)\n"
+        "times = milliseconds(moved), milliseconds(theirs), milliseconds(drawing, 3)",
+        "print(json.dumps(times))",
     ]
-    write_notebook(folder / f"{number}.ipynb", cells)
-    size = {"width": 1400, "height": 1000}
-    with browser.new_context(viewport=size, device_scale_factor=2) as context:
-        page = context.new_page()
-        server.open(page, f"{number}.ipynb")
-        run_all(page)
-        notebook = page.locator(".jp-NotebookPanel:visible")
-        kernel = json.loads(notebook.locator(".jp-Cell").last.locator("pre").inner_text())
-        boxes = notebook.locator(".bl-explorer"), notebook.locator(".peer").first
-        waits = [key_to_picture(page, box) for box in boxes]
-        sizes = [
-            box.locator("img").evaluate("i => [i.naturalWidth, i.naturalHeight]") for box in boxes
-        ]
-        assert sizes[0] == sizes[1], sizes
-        page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
-    (folder / f"{number}.ipynb").unlink()  # or JupyterLab would open it again
+    fill = f"(code, i) => {NOTEBOOK}.model.cells.get(i + 1).sharedModel.setSource(code)"
+    page.evaluate(f"cells => cells.forEach({fill})", cells)
+    run_all(page)
+    notebook = page.locator(".jp-NotebookPanel:visible")
+    kernel = json.loads(notebook.locator(".jp-Cell").last.locator("pre").inner_text())
+    boxes = notebook.locator(".bl-explorer"), notebook.locator(".peer").first
+    waits = [key_to_picture(page, box) for box in boxes]
+    sizes = [box.locator("img").evaluate("i => [i.naturalWidth, i.naturalHeight]") for box in boxes]
+    assert sizes[0] == sizes[1], sizes
     return *kernel, *waits
 
 
@@ -115,10 +110,11 @@ def main():
     print("| Explorer | Kernel | `interact` | Ratio | `interact`, drawing only ", end="")
     print("| Key to picture | `interact` | Ratio |\n|---|" + "--:|" * 7)
     with tempfile.TemporaryDirectory() as folder, lab(folder) as server, chromium() as browser:
-        for number, call in enumerate(calls):
-            ours, theirs, drawing, wait, their_wait = measure(
-                browser, server, Path(folder), number, call
-            )
+        write_notebook(Path(folder, "moves.ipynb"), [SETUP + PEER, "", "", "", ""])
+        page = browser.new_page(viewport={"width": 1400, "height": 1000}, device_scale_factor=2)
+        server.open(page, "moves.ipynb")
+        for call in calls:
+            ours, theirs, drawing, wait, their_wait = measure(page, call)
             print(
                 f"| `{call}` | {ours:.1f} | {theirs:.0f} | {theirs / ours:.1f}× | {drawing:.0f} "
                 f"| {wait:.0f} | {their_wait:.0f} | {their_wait / wait:.1f}× |",
