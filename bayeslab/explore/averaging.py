@@ -6,6 +6,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from scipy.special import expit, ndtri
 
+from bayeslab.explore.artists import key
 from bayeslab.explore.base import Explorer
 from bayeslab.explore.picture import Move, Values
 from bayeslab.explore.sliders import slider
@@ -56,16 +57,16 @@ def _draw(figure: Figure) -> Move:
     left.plot(z, expit(z), color=GUIDE, lw=1.5)
     left.set(title="Where each row starts", ylabel="probability", ylim=(-0.03, 1.03))
     right.axhline(0, color=GUIDE, lw=0.8)
-    right.set(title="How far it moves", ylabel="change in probability")
-    right.set_ylim(-TALLEST, TALLEST + 0.13)  # with room for the legend
+    right.set(title="How far it moves", ylabel="change in probability", ylim=(-TALLEST, TALLEST))
     for ax in (left, right):
         ax.set(xlim=(-REACH, REACH), xlabel="log odds before the step")
-    moves = LineCollection([], color=ACCENT, lw=1.2)
+    moves = LineCollection([], color=ACCENT, lw=1.2, label="its change")
     left.add_collection(moves)
-    (starts,) = left.plot([], [], "o", color=DATA, ms=3.5)
+    (starts,) = left.plot([], [], "o", color=DATA, ms=3.5, label="a row")
     (changes,) = right.plot([], [], "o", color=ACCENT, ms=4)
     average = right.axhline(0, color=POSTERIOR, lw=2, label="average effect")
-    right.legend(handles=[average], loc="upper left", frameon=False, borderaxespad=0)
+    (middle,) = right.plot([], [], "o", color=DATA, mfc="none", ms=10, label="the average row")
+    key(figure, [starts, moves, middle, average])
 
     def move(values: Values) -> list[Artist]:
         z, change = values["log_odds"], values["changes"]
@@ -75,6 +76,7 @@ def _draw(figure: Figure) -> Move:
         starts.set_data(z, expit(z))
         changes.set_data(z, change)
         average.set_ydata([values["average_effect"]] * 2)
-        return [moves, starts, average, changes]
+        middle.set_data([values["intercept"]], [values["effect_on_average_row"]])
+        return [moves, starts, average, changes, middle]
 
     return move

@@ -97,7 +97,7 @@ def _draw(graph: str, called: dict[str, str], figure: Figure) -> Move:
     left, *panels = figure.subplots(1, 3, width_ratios=[5, 4, 4])
     move_arrows = _draw_graph(left, graph, called)
     for ax, title in zip(panels, ("ignored", "held fixed"), strict=True):
-        ax.set(title=f"{z_name} {title}", xlabel=x_name)
+        ax.set(title=f"{z_name} {title}", xlabel=x_name, xticks=[-4, 0, 4])
         ax.set(xlim=(-X_REACH, X_REACH), ylim=(-Y_REACH, Y_REACH))
     alone, adjusted = panels
     alone.set_ylabel(y_name)

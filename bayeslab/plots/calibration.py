@@ -42,7 +42,8 @@ def calibration(result: Fitted, bins: int | None, ax: Axes | None) -> Axes:
     ax.plot(ends, ends, color=style.GUIDE, lw=1, zorder=0)
     ax.margins(MARGIN)
     subject = f" of {events[0][0]}" if len(events) == 1 else ""
-    ax.set(xlabel=style.plain(f"predicted probability{subject}"), ylabel="observed share")
+    ax.set_xlabel(layout.wrapped(style.plain(f"predicted probability{subject}"), ax))
+    ax.set_ylabel("observed share")
     if len(events) > 1:
         ax.legend(frameon=False, fontsize="small", loc="upper left", ncols=1 + len(events) // 7)
     layout.title(ax, "If the model is right, most 95% intervals cross the line")

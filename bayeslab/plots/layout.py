@@ -76,11 +76,15 @@ def heading(axes: Sequence[Axes], text: str) -> None:
         axes[0].figure.suptitle(text, x=0.02, ha="left", fontsize="medium")
 
 
+def wrapped(text: str, ax: Axes) -> str:
+    """Text in lines that are no wider than the Axes."""
+    width = max(int(LETTERS_TO_THE_INCH * style.inches(ax)[0]), 1)
+    return "\n".join(fill(line, width, break_long_words=False) for line in text.splitlines())
+
+
 def title(ax: Axes, text: str, loc: Literal["left", "center"] = "center") -> None:
-    """A title that fits its Axes, however narrow."""
-    width = int(LETTERS_TO_THE_INCH * style.inches(ax)[0])
-    lines = [fill(line, max(width, 1), break_long_words=False) for line in text.splitlines()]
-    ax.set_title("\n".join(lines), loc=loc, fontsize="medium")
+    """A title that fits. A user's own `set_title` takes the place of one in the centre."""
+    ax.set_title(wrapped(text, ax), loc=loc, fontsize="medium")
 
 
 def legend_on_top(ax: Axes) -> None:

@@ -67,7 +67,8 @@ def qq(result: Fitted, seed: Seed, ax: Axes | None) -> Axes:
     ax.fill_between(middle, low, high, color=colour_of(result), alpha=0.2, lw=0)
     ax.plot(middle, middle, color=colour_of(result), lw=1.5)
     ax.scatter(middle, values[rank - 1], s=dots(n)["s"] + 4, color=style.DATA, lw=0, zorder=3)
-    ax.set(xlabel="what a normal distribution would give", ylabel="quantile residual")
+    ax.set_xlabel(layout.wrapped("what a normal distribution would give", ax))
+    ax.set_ylabel("quantile residual")
     layout.title(ax, "If the model is right, about 95% of the dots lie in the band")
     return ax
 
