@@ -17,6 +17,7 @@ WIDTH = 76  # characters in a line of a title
 LETTERS_TO_THE_INCH = 13  # of a title or a legend
 LETTERS_IN_MARK = 5  # the room that a mark takes in a legend
 LEGEND_ROW, LEGEND_MARGIN = 0.22, 0.3  # inches
+TIGHT: dict[str, Any] = {"handlelength": 1, "handletextpad": 0.5, "labelspacing": 0.2}
 
 
 def colour_of(result: Fitted) -> str:
@@ -95,9 +96,10 @@ def legend_on_top(ax: Axes) -> None:
     share = min((LEGEND_MARGIN + rows * LEGEND_ROW) / height, 0.5)
     low, high = ax.get_ylim()
     ax.set_ylim(low, low + (high - low) / (1 - share))
-    look = {"frameon": False, "columnspacing": 1, "labelspacing": 0.2}
-    size = "medium" if rows == 1 else "small"
-    ax.legend(loc="upper center", ncols=len(labels) // rows, fontsize=size, **look)
+    if rows == 1:
+        ax.legend(loc="upper center", frameon=False, ncols=len(labels), columnspacing=1)
+    else:
+        ax.legend(loc="upper center", frameon=False, fontsize="small", **TIGHT)
 
 
 def spread_over(items: Array, most: int) -> Array:

@@ -54,7 +54,7 @@ def visit(browser, address, name, viewport=PHONE):
         route.abort()
 
     with browser.new_context(viewport=viewport) as context:
-        context.route(lambda url: not url.startswith(address), block)
+        context.route(re.compile(f"^(?!{re.escape(address)})"), block)  # quicker than a function
         page = context.new_page()
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: faults.append(str(error)))
