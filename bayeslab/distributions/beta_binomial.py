@@ -8,6 +8,7 @@ from scipy import special
 from bayeslab.arrays import Array
 from bayeslab.distributions.base import Number, Size
 from bayeslab.distributions.counts import Binomial, Counts, log_choose
+from bayeslab.shortcuts.arithmetic import by_distinct
 
 ENDLESS_PHI = 1e100  # stands in for an infinite φ, the binomial limit
 SMALLEST_SHAPE = 1e-300
@@ -39,6 +40,13 @@ def shapes(p: Number, q: Number, phi: Number) -> tuple[Array, Array]:
     """Of the beta distribution with mean p = 1 − q, whose shapes add up to φ."""
     phi = np.minimum(phi, ENDLESS_PHI)
     return np.maximum(p * phi, SMALLEST_SHAPE), np.maximum(q * phi, SMALLEST_SHAPE)
+
+
+def beta_binomial_log_density(y: Array, n: Number, p: Number, q: Number, phi: Number) -> Array:
+    """Of y successes in n trials, whose mean probability is p = 1 − q."""
+    a, b = shapes(p, q, phi)
+    of_all = by_distinct(lambda n, phi: log_rising(phi, n), n, np.minimum(phi, ENDLESS_PHI))
+    return log_choose(n, y) + log_rising(a, y) + log_rising(b, n - y) - of_all
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,8 +86,8 @@ class BetaBinomial(Counts):
         return shapes(self.probability, 1 - self.probability, self.phi)
 
     def _log_density(self, x: Array) -> Array:
-        (a, b), n = self._shapes, self.trials
-        return log_choose(n, x) + log_rising(a, x) + log_rising(b, n - x) - log_rising(a + b, n)
+        p = self.probability
+        return beta_binomial_log_density(x, self.trials, p, 1 - p, self.phi)
 
     @np.errstate(divide="ignore", invalid="ignore")
     def cdf(self, x: Number) -> Array:

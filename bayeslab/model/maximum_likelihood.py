@@ -67,16 +67,15 @@ def _highest(likelihood: Regression, thorough: bool) -> Estimate:
         modes = climb(target, starts, to_beat=to_beat)
 
     spikes = likelihood.family.spikes
-    if spikes and spikes.parameter in likelihood.parameters:  # only true peaks count
-        to_reach = max([to_beat, *(mode.height for mode in modes if mode.converged)])
-        if any(mode.height > to_reach + BETTER for mode in modes):
-            safe = _holding(likelihood, spikes.parameter, spikes.safe, thorough)
-            modes += climb(target, target.positions(safe.point[None]))
-            modes = [mode for mode in modes if mode.converged]
-            if safe.log_likelihood > max([to_beat, *(mode.height for mode in modes)]):
-                return replace(safe, notes=(spikes.note,))
-            if limit and not modes:
-                return limit
+    if spikes and spikes.parameter in likelihood.parameters and _up_a_spike(modes, to_beat):
+        # Only true peaks count. Look for one from the best fit at which no spike can form.
+        safe = _holding(likelihood, spikes.parameter, spikes.safe, thorough)
+        modes += climb(target, target.positions(safe.point[None]))
+        modes = [mode for mode in modes if mode.converged]
+        if safe.log_likelihood > max([to_beat, *(mode.height for mode in modes)]):
+            return replace(safe, notes=(spikes.note,))
+        if limit and not modes:
+            return limit
 
     best = max(modes, key=lambda mode: mode.height + BETTER * mode.converged)
     if limit and best.height <= to_beat:
@@ -85,6 +84,12 @@ def _highest(likelihood: Regression, thorough: bool) -> Estimate:
     estimate = _at_peak(likelihood, target.points(best.position), best)
     refuse_runaway(likelihood, estimate, best.converged)
     return estimate
+
+
+def _up_a_spike(modes: list[Mode], to_beat: float) -> bool:
+    """Whether a climber has passed every true peak, and was still rising when it stopped."""
+    highest_peak = max([to_beat, *(mode.height for mode in modes if mode.converged)])
+    return any(mode.height > highest_peak + BETTER for mode in modes)
 
 
 def _all_peaks(target: LogPosterior, starts: Array, to_beat: float, hasty: bool) -> list[Mode]:
@@ -108,8 +113,10 @@ def _least_squares(likelihood: Regression) -> Estimate:
     root[:p, :p] = np.linalg.inv(fit.R) * np.sqrt(dispersion)
     point = np.append(fit.coefficients, np.sqrt(fit.rss / n))
     height = float(likelihood(point[None])[0])
-    more = {"family": likelihood.family, "dispersion": dispersion}
-    return PearsonEstimate(likelihood.parameters, point, root, height, n - p, **more)  # type: ignore[arg-type]
+    parameters, family = likelihood.parameters, likelihood.family
+    return PearsonEstimate(
+        parameters, point, root, height, n - p, family=family, dispersion=dispersion
+    )
 
 
 def _at_peak(likelihood: Regression, point: Array, mode: Mode) -> Estimate:

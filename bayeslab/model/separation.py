@@ -56,9 +56,8 @@ def _among_categories(likelihood: Regression, cuts: str) -> Array | None:
     if direction is None:
         return None
     coefficients = likelihood.predictors["eta"].linear.coefficients
-    return likelihood.parameters.join({coefficients: whiten @ direction[:p], cuts: direction[p:]})[
-        0
-    ]
+    moves = {coefficients: whiten @ direction[:p], cuts: direction[p:]}
+    return likelihood.parameters.join(moves)[0]
 
 
 def _whitening(likelihood: Regression, predictor: str) -> Array:

@@ -35,6 +35,8 @@ def quicker(target: LogPosterior, peak: Mode) -> LogPosterior | None:
     full = target.likelihood
     if not isinstance(full, Regression) or len(full) < FEWEST_ROWS:
         return None
+    if full.family.has_categories:  # a rating such as 0.3 must keep its digits to be recognised
+        return None
     short = SinglePrecision(full.parameters, full.observed, full.family, full.predictors, full.held)
     axes = REACH * peak.root.T[-MOST_AXES:]
     around = target.points(peak.position + np.vstack([axes, -axes, axes / 3, -axes / 3]))

@@ -55,9 +55,8 @@ class RegressionStructure(Structure):
     def _terms(self, name: str, rows: Rows) -> list[Term]:
         X, means = rows.X[name], self.centrings[name].means
         if rows.scale == "link" and self.design.matrices[name].hidden_intercept:
-            means = np.zeros_like(
-                means
-            )  # η alone is wanted, without the cuts that took up the means
+            # η alone is wanted, without the cuts that took up the means.
+            means = np.zeros_like(means)
         linear = Linear(self.betas[name].name, X - means, Sparse.if_worthwhile(X, means))
         return [linear, Offset(rows.offsets[name])] if rows.offsets[name].any() else [linear]
 

@@ -7,9 +7,12 @@ from scipy import special, stats
 from simulating import regression
 
 import bayeslab as bl
+from bayeslab.distributions.families import Family, family_named
+from bayeslab.distributions.observations import Observations
 from bayeslab.inference import crowd
 from bayeslab.model import search, single_precision
 from bayeslab.model.log_posterior import LogPosterior
+from bayeslab.shortcuts.precision import single
 
 
 @pytest.fixture
@@ -96,3 +99,16 @@ def test_a_run_is_dropped_if_the_short_sums_fail_where_it_went(monkeypatch):
     monkeypatch.setattr(single_precision.SinglePrecision, "__call__", tilted)
     monkeypatch.setattr(single_precision, "REACH", 0)  # so that the first comparison passes
     assert model.sample(seed=1).draws["x0"].mean() == approx(model.fit().estimates["x0"], abs=0.01)
+
+
+def test_ratings_in_tenths_give_the_posterior_of_their_ranks():
+    rng = np.random.default_rng(0)
+    data = {"x": rng.normal(size=90), "rank": rng.integers(1, 4, 90)}
+    ranks, tenths = (bl.GLM(f"{y} ~ x", data, "ordinal") for y in ("rank", "I(rank / 10)"))
+    assert tenths.sample(seed=1).chains == approx(ranks.sample(seed=1).chains)
+
+
+def test_a_gradient_by_differences_keeps_its_digits_in_single_precision():
+    poisson, seen = family_named("poisson"), single(Observations.of([0, 3, 8]))
+    eta = np.array([[0.3, 1.1, 2.2]], dtype=np.float32)
+    assert Family.gradient(poisson, seen, eta)["eta"] == approx(seen.y - np.exp(eta), abs=1e-5)

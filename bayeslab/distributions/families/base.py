@@ -21,6 +21,7 @@ from bayeslab.distributions.positive import LogNormal
 
 NUDGE = 1e-6  # for derivatives by differences
 TINY = 1e-300  # keeps a variance of zero from being divided by
+SATURATION_REACH = 30  # a row's best η lies so near to its rough one, or as good as at infinity
 SATURATION_STEPS = 100  # each keeps two thirds of the range in which a row's best η lies
 
 
@@ -119,7 +120,9 @@ class Family(ABC):
 
     def gradient(self, observed: Observations, eta: Array, **further: Any) -> dict[str, Array]:
         """The derivatives of each row's log density, in "eta" and in each further parameter."""
-        arguments, gradient = {"eta": eta, **further}, {}
+        # Differences need every digit of a 64-bit float.
+        arguments = {name: np.asarray(x, float) for name, x in {"eta": eta, **further}.items()}
+        gradient = {}
         for name, value in arguments.items():
             step = NUDGE if name == "eta" else NUDGE * value
             up = self.log_density(observed, **(arguments | {name: value + step}))
@@ -214,7 +217,7 @@ class Family(ABC):
 
     def deviance(self, observed: Observations, eta: Array, **further: Any) -> Array:
         """Twice the log density that each row loses, against the η that would fit it best."""
-        reach = 30 + np.abs(eta - self.rough_eta(observed))
+        reach = SATURATION_REACH + np.abs(eta - self.rough_eta(observed))
         low, high = self.rough_eta(observed) - reach, self.rough_eta(observed) + reach
         for _ in range(SATURATION_STEPS):
             left, right = (2 * low + high) / 3, (low + 2 * high) / 3

@@ -9,7 +9,7 @@ from bayeslab.arrays import Array
 from bayeslab.distributions import bounded
 from bayeslab.distributions.base import Distribution
 from bayeslab.distributions.beta_binomial import ENDLESS_PHI, shapes
-from bayeslab.distributions.families.base import Family, Peaks
+from bayeslab.distributions.families.base import TINY, Family, Peaks
 from bayeslab.distributions.links import ProbabilityLink
 from bayeslab.distributions.observations import Observations
 from bayeslab.distributions.parameter import Parameter
@@ -69,7 +69,7 @@ class Beta(Family):
 
     def rough_further(self, observed: Observations, eta: Array) -> dict[str, Any]:
         p, q = self.link.chances(eta)
-        variance = np.maximum(observed.average((observed.y - p) ** 2), 1e-300)  # pq / (1 + φ)
+        variance = np.maximum(observed.average((observed.y - p) ** 2), TINY)  # pq / (1 + φ)
         return {"phi": np.clip(observed.average(p * q) / variance - 1, *STARTING_PHIS)}
 
     def default_priors(self, spread: float) -> dict[str, Distribution]:

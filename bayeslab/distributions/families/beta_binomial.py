@@ -7,9 +7,8 @@ import numpy as np
 
 from bayeslab.arrays import Array
 from bayeslab.distributions import beta_binomial
-from bayeslab.distributions.beta_binomial import ENDLESS_PHI, log_rising, log_rising_slope, shapes
-from bayeslab.distributions.counts import log_choose
-from bayeslab.distributions.families.base import Peaks
+from bayeslab.distributions.beta_binomial import ENDLESS_PHI, log_rising_slope, shapes
+from bayeslab.distributions.families.base import TINY, Peaks
 from bayeslab.distributions.families.kinds import Successes
 from bayeslab.distributions.observations import Observations
 from bayeslab.distributions.parameter import Limit, Parameter
@@ -44,10 +43,8 @@ class BetaBinomial(Successes):
         return beta_binomial.BetaBinomial(observed.trials, self.link.inverse(eta), further["phi"])
 
     def log_density(self, observed: Observations, eta: Array, **further: Any) -> Array:
-        y, n, phi = observed.y, observed.trials, np.minimum(further["phi"], ENDLESS_PHI)
-        a, b = shapes(*self.link.chances(eta), phi)
-        of_all = by_distinct(lambda n, phi: log_rising(phi, n), n, phi)
-        return log_rising(a, y) + log_rising(b, n - y) - of_all + log_choose(n, y)
+        y, n, (p, q) = observed.y, observed.trials, self.link.chances(eta)
+        return beta_binomial.beta_binomial_log_density(y, n, p, q, further["phi"])
 
     def gradient(self, observed: Observations, eta: Array, **further: Any) -> dict[str, Array]:
         y, n, phi = observed.y, observed.trials, np.minimum(further["phi"], ENDLESS_PHI)
@@ -61,5 +58,5 @@ class BetaBinomial(Successes):
     def rough_further(self, observed: Observations, eta: Array) -> dict[str, Any]:
         y, n, (p, q) = observed.y, observed.trials, self.link.chances(eta)
         excess = observed.average((y - n * p) ** 2 - n * p * q)
-        correlation = excess / np.maximum(observed.average(n * (n - 1) * p * q), 1e-300)
+        correlation = excess / np.maximum(observed.average(n * (n - 1) * p * q), TINY)
         return {"phi": 1 / np.clip(correlation, *STARTING_CORRELATIONS) - 1}
