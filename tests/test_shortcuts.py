@@ -64,6 +64,9 @@ def test_a_sparse_design_gives_the_same_fit(monkeypatch):
     plain = bl.GLM("y ~ C(g) + x", data, "poisson")
     assert quick.likelihood.predictors["eta"].linear.sparse
     assert quick.fit().summary().to_numpy() == approx(plain.fit().summary().to_numpy(), rel=1e-6)
+    X, weights = plain.likelihood.X, RNG.normal(size=600)
+    square = quick.likelihood.predictors["eta"].linear.weighted_square(weights)
+    assert square == approx(X.T * weights @ X)
 
 
 def test_a_sample_of_the_rows_finds_the_higher_peak():

@@ -12,6 +12,7 @@ import numpy as np
 from bayeslab.arrays import Array
 from bayeslab.distributions.correlations import as_matrix
 from bayeslab.shortcuts.arithmetic import times_transpose
+from bayeslab.shortcuts.curvature import weighted_square
 from bayeslab.shortcuts.sparse import Sparse
 
 Values = Mapping[str, Array]  # each parameter's, by name, for many points
@@ -51,6 +52,12 @@ class Linear(Term):
         if self.sparse:
             return {self.coefficients: self.sparse.transpose_times(by_predictor)}
         return {self.coefficients: by_predictor @ self.X}
+
+    def weighted_square(self, weights: Array) -> Array:
+        """XᵀWX"""
+        if self.sparse:
+            return self.sparse.weighted_square(weights)
+        return weighted_square(self.X, weights)
 
 
 @dataclass(frozen=True, eq=False)

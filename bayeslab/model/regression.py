@@ -75,7 +75,8 @@ class Regression(Likelihood):
         step = np.abs(self.X @ (points[1] - points[0])[: self.X.shape[1]]).max()
         scores = self.family.gradient(self.observed, eta + [[-step], [step]], **further)["eta"]
         weights = (scores[0] - scores[1]) / (2 * step) * self.observed.frequency
-        return curvature.linearised(points, self.gradient, self.X, weights)
+        square = self.predictors["eta"].linear.weighted_square(weights)
+        return curvature.linearised(points, self.gradient, square)
 
     def _gradients(self, points: Array) -> dict[str, Array]:
         return self.pull_back(points, self.family.gradient(self.observed, **self.arguments(points)))

@@ -37,3 +37,9 @@ class Sparse:
     def transpose_times(self, by_row: Array) -> Array:
         """by_row @ (X − means)"""
         return (self.X.T @ by_row.T).T - np.outer(by_row.sum(axis=1), self.means)
+
+    def weighted_square(self, weights: Array) -> Array:
+        """(X − means).T @ W @ (X − means)"""
+        weighted = self.X.T * weights
+        crossed = np.outer(self.X.T @ weights - weights.sum() * self.means / 2, self.means)
+        return (weighted @ self.X).toarray() - crossed - crossed.T
