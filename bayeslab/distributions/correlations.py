@@ -5,6 +5,7 @@ correlations, which can each take any value between −1 and 1, whatever the oth
 """
 
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 from scipy import special
@@ -20,6 +21,12 @@ def dimension(correlations: Array) -> int:
     return round((1 + np.sqrt(1 + 8 * correlations.shape[-1])) / 2)
 
 
+@cache
+def below_diagonal(k: int) -> tuple[Array, Array]:
+    """The rows and columns of the correlations in a k × k matrix."""
+    return np.tril_indices(k, -1)
+
+
 def as_matrix(correlations: Array) -> Array:
     """The whole matrix.
 
@@ -27,7 +34,7 @@ def as_matrix(correlations: Array) -> Array:
     [[1.0, 0.5], [0.5, 1.0]]
     """
     k = dimension(correlations)
-    rows, columns = np.tril_indices(k, -1)
+    rows, columns = below_diagonal(k)
     matrix = np.broadcast_to(np.eye(k), (*correlations.shape[:-1], k, k)).copy()
     matrix[..., rows, columns] = matrix[..., columns, rows] = correlations
     return matrix
@@ -42,22 +49,25 @@ def transformed(sds: Array, correlations: Array, matrix: Array) -> tuple[Array, 
     scaled = matrix * sds[..., None, :]
     covariance = scaled @ as_matrix(correlations) @ scaled.swapaxes(-1, -2)
     sds = np.sqrt(np.diagonal(covariance, axis1=-2, axis2=-1))
-    rows, columns = np.tril_indices(len(matrix), -1)
+    rows, columns = below_diagonal(len(matrix))
     return sds, covariance[..., rows, columns] / (sds[..., rows] * sds[..., columns])
 
 
 def cholesky_from_partial(partial: Array) -> Array:
     """The lower triangular root of the matrix that these partial correlations make."""
-    triangle = np.tril(as_matrix(partial))
-    unexplained = np.cumprod(1 - triangle**2, axis=-1)  # of each row, after each column
-    before = np.concatenate([np.ones_like(triangle[..., :1]), unexplained[..., :-1]], axis=-1)
-    return triangle * np.sqrt(before)
+    k = dimension(partial)
+    root = np.broadcast_to(np.eye(k), (*partial.shape[:-1], k, k)).copy()
+    for n, (i, j) in enumerate(zip(*below_diagonal(k), strict=True)):
+        # Each row has length 1. Column j takes its share of what the diagonal has left.
+        root[..., i, j] = root[..., i, i] * partial[..., n]
+        root[..., i, i] *= np.sqrt(1 - partial[..., n] ** 2)
+    return root
 
 
 def from_partial(partial: Array) -> Array:
     """The correlations that these partial correlations make."""
     cholesky = cholesky_from_partial(partial)
-    return (cholesky @ cholesky.swapaxes(-1, -2))[..., *np.tril_indices(dimension(partial), -1)]
+    return (cholesky @ cholesky.swapaxes(-1, -2))[..., *below_diagonal(dimension(partial))]
 
 
 @dataclass(frozen=True)
@@ -73,7 +83,7 @@ class Correlation(Transform):
         return from_partial(np.tanh(free))
 
     def unconstrain(self, value: Array) -> Array:
-        rows, columns = np.tril_indices(dimension(value), -1)
+        rows, columns = below_diagonal(dimension(value))
         cholesky = np.linalg.cholesky(as_matrix(value))
         unexplained = 1 - np.cumsum(cholesky**2, axis=-1) + cholesky**2
         return np.arctanh(cholesky[..., rows, columns] / np.sqrt(unexplained[..., rows, columns]))
@@ -97,7 +107,7 @@ class Correlation(Transform):
     @staticmethod
     def _powers(free: Array) -> Array:
         k = dimension(free)
-        return (k - np.tril_indices(k, -1)[1]) / 2
+        return (k - below_diagonal(k)[1]) / 2
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,7 +135,7 @@ class LKJ:
 
     def _shapes(self, k: int) -> Array:
         """Each partial correlation is an independent Beta(shape, shape), stretched to (−1, 1)."""
-        return self.eta + (k - 2 - np.tril_indices(k, -1)[1]) / 2
+        return self.eta + (k - 2 - below_diagonal(k)[1]) / 2
 
     def log_density(self, correlations: Array) -> Array:
         shapes = self._shapes(dimension(correlations))

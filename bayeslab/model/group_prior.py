@@ -13,7 +13,12 @@ import numpy as np
 
 from bayeslab.arrays import Array
 from bayeslab.distributions.base import Distribution
-from bayeslab.distributions.correlations import LKJ, Correlation, cholesky_from_partial
+from bayeslab.distributions.correlations import (
+    LKJ,
+    Correlation,
+    below_diagonal,
+    cholesky_from_partial,
+)
 from bayeslab.distributions.transforms import Transform, onto
 from bayeslab.inference.elimination import Pattern
 from bayeslab.limits import at_most
@@ -22,8 +27,8 @@ from bayeslab.model.predictor import GroupEffects
 MAX_CROSSED = 500  # effects, of factors that are crossed with the largest
 MAX_COUPLINGS = 2_000_000  # its effects × (those, and the coefficients)
 SDS = (1e-100, 1e100)  # an sd outside these acts as the nearer one, whose square can be held
-WEAK_ETA, WEAK_SHARE = 1, 0.1  # a weak LKJ; and of a rough sd, what a weak prior must reach
 NEARLY_PERFECT = 9  # likewise for the free number behind a correlation: its tanh is 0.99999997
+WEAK_ETA, WEAK_SHARE = 1, 0.1  # a weak LKJ; and of a rough sd, what a weak prior must reach
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +49,7 @@ class TermPrior:
         root = self._from_standard * self.rough_sds * np.exp(shift)
         sds, theta = np.linalg.norm(root, axis=1), np.zeros(self.size)
         if self.correlations:
-            below = (root @ root.T / np.outer(sds, sds))[np.tril_indices(len(sds), -1)]
+            below = (root @ root.T / np.outer(sds, sds))[below_diagonal(len(sds))]
             theta[len(sds) :] = Correlation().unconstrain(below * np.tanh(NEARLY_PERFECT))
         for j, (prior, transform) in enumerate(zip(self.sds, self._transforms, strict=True)):
             low, high = (0, np.inf) if self._borrows else prior.quantile(np.array([1e-3, 0.99]))
@@ -101,7 +106,7 @@ class TermPrior:
             root = self._root(sds.clip(*SDS), cholesky)
             sds = np.linalg.norm(root, axis=2)
             cholesky = root / sds[:, :, None]
-        below = (cholesky @ cholesky.swapaxes(1, 2))[:, *np.tril_indices(len(self.sds), -1)]
+        below = (cholesky @ cholesky.swapaxes(1, 2))[:, *below_diagonal(len(self.sds))]
         return np.hstack([sds, below.clip(-1, 1)]), root
 
     def _sds(self, theta: Array) -> Array:
