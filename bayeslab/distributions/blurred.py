@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import tick
 from bayeslab.distributions.base import Distribution, Number, Size
 
 REACH = 7  # sds either way, beyond the shift that an exponential mean gives to the weights
@@ -90,6 +91,7 @@ class Blurred(Distribution):
         reach, step = REACH + widest, 1.0
 
         def total(nodes: Array) -> Array:
+            tick()
             pairs = zip(nodes, np.exp(-(nodes**2) / 2) / np.sqrt(2 * np.pi), strict=True)
             return np.asarray(sum(w * of(self.given(self.mean + z * self.sd)) for z, w in pairs))
 

@@ -142,7 +142,7 @@ class Pattern:
                 links[i, j] = np.bincount(term.level, both, term.n_levels).astype(float)[None]
             borders.append(with_rest(stage.term, z)[None])
 
-        m = len(self.crossed_places)
+        m = len(self.crossed_places)  # the rest is these, and then the coefficients
         corner, start = np.zeros((m + X.shape[1], m + X.shape[1])), 0
         for t in self.crossed:
             columns = np.stack([with_rest(t, weights * z) for z in Zs[t].T], axis=2)

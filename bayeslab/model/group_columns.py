@@ -13,6 +13,7 @@ import numpy as np
 
 from bayeslab import limits
 from bayeslab.arrays import Array
+from bayeslab.distributions.correlations import below_diagonal
 from bayeslab.inference.elimination import Factor, Pattern, Products
 from bayeslab.model.predictor import GroupEffects
 from bayeslab.model.whitening import whitening
@@ -69,7 +70,7 @@ class GroupColumns:
             if term.correlations:
                 unit = T @ root / np.where(sds > 0, sds, 1)[..., None]
                 matrix = (unit @ unit.swapaxes(-1, -2)).clip(-1, 1)
-                values[term.correlations] = matrix[..., *np.tril_indices(len(T), -1)]
+                values[term.correlations] = matrix[..., *below_diagonal(len(T))]
         return values
 
     def by_term(self, u: Array) -> list[Array]:
@@ -123,7 +124,8 @@ class GroupColumns:
             """The Λ of the crossed terms, applied along the second axis."""
             part, start = part + np.zeros((len(theta), 1, 1)), 0
             for t in self.pattern.crossed:
-                own = slice(start, start := start + self.terms[t].n_levels * roots[t].shape[1])
+                end = start + self.terms[t].n_levels * roots[t].shape[1]
+                own, start = slice(start, end), end
                 cube = part[:, own].reshape(len(theta), self.terms[t].n_levels, -1, part.shape[2])
                 cube = roots[t].swapaxes(1, 2)[:, None] @ cube
                 part[:, own] = cube.reshape(len(theta), -1, part.shape[2])

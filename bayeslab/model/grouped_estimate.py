@@ -10,7 +10,7 @@ from scipy import special
 from bayeslab.arrays import Array
 from bayeslab.inference.elimination import Factor
 from bayeslab.model.estimate import NUDGE, Estimate, shifted
-from bayeslab.model.marginal import Conditional, Marginal
+from bayeslab.model.marginal import ConditionalMode, Marginal
 
 UPPER = 0.975  # the quantile at which a widened interval is matched by fewer degrees of freedom
 FEWEST_DF, MANY_DF = 0.5, 1e7
@@ -46,7 +46,7 @@ class GroupedEstimate(Estimate):
 
     marginal: Marginal
     position: Array
-    mode: Conditional
+    mode: ConditionalMode
     located: Array
     few_groups: Callable[[], FewGroups]  # worked out when first needed
 

@@ -8,31 +8,26 @@ from functools import partial
 import numpy as np
 
 from bayeslab.arrays import Array
-from bayeslab.blocks import progress
 from bayeslab.distributions.families.base import Errors
-from bayeslab.inference.modes import Mode, climb
+from bayeslab.inference.modes import Mode
 from bayeslab.model import maximum_likelihood
 from bayeslab.model.estimate import Estimate, NoMaximum
 from bayeslab.model.group_columns import GroupColumns
 from bayeslab.model.grouped_estimate import FewGroups, GroupedEstimate, named_values
 from bayeslab.model.grouped_posterior import without_groups
 from bayeslab.model.linear_mixed import LinearMixed
-from bayeslab.model.marginal import CLOSELY, EXACTLY, NODES, Conditional, Marginal
+from bayeslab.model.marginal import EXACTLY, NODES, ConditionalMode, Marginal
+from bayeslab.model.marginal_search import NO_PEAK, approach, finish
 from bayeslab.model.regression import Regression
 from bayeslab.model.runaway import SUSPECT, refuse_empty_category, refuse_runaway
 
 FIRST_SD = 0.7  # units of η
 FIRST_SDS = (0.15, 0.4, 1, 2.5, 10)  # in units of σ, of which the best is the start
 ZERO = 1e-3  # standard errors: an entry of θ so small is on its way to zero
-NEARLY = 3e-3  # standard errors from the peak, at which one step of Newton's method will finish
-MOST_STEPS, USUAL_EVALUATIONS = 200, 40  # of BFGS
 BETTER = 1e-3  # a gain in log-likelihood that is more than the search's own error
+ENDLESS = 1e300  # as good as a limit at infinity
 WILDEST = 100  # a Pearson residual, as far as the allowance for few groups takes it at its word
 WIDEST = 1e4  # times sigma: beside a larger sd, sigma is lost in rounding
-NO_PEAK = (
-    "No finite estimate could be found. The groups may hold too little to tell their terms apart: "
-    "simplify the group terms, or use model.sample(), whose priors keep the answer finite."
-)
 NO_NOISE = (
     "Within its groups the model fits every row all but exactly, so sigma cannot be estimated. "
     "If the response was measured once for each group, keep one row of each and drop the term."
@@ -64,7 +59,7 @@ def log_likelihood(likelihood: Regression, point: Array) -> float:
     pooled, columns = without_groups(likelihood), columns_of(likelihood)
     values = likelihood.parameters.split(point[None])
     for each in pooled.parameters:
-        if each.limit and (values[each.name] >= min(each.limit.value, 1e300)).all():
+        if each.limit and (values[each.name] >= min(each.limit.value, ENDLESS)).all():
             pooled = pooled.holding(each.name, each.limit.value)
     own = pooled.parameters.join(values)[0]
     marginal = Marginal(pooled, columns, unit_of(pooled, own))
@@ -132,7 +127,7 @@ def _linear(
     return replace(estimate, method="REML")
 
 
-def _known(few: FewGroups, _: Conditional) -> FewGroups:
+def _known(few: FewGroups, _: ConditionalMode) -> FewGroups:
     """Not a lambda, which would keep the fit from being pickled."""
     return few
 
@@ -165,12 +160,10 @@ def _generalised(
 
     marginal = Marginal(pooled, columns, unit)
     position = np.append(pooled.parameters.unconstrain(start), FIRST_SD * unit * columns.unit_theta)
-    marginal.tolerance = CLOSELY
-    peak = _approach(marginal, position)
-    marginal.tolerance = EXACTLY
+    peak = approach(marginal, position)
     if limit and peak.height < limit.log_likelihood + BETTER:
         return limit
-    (peak,) = climb(_Target(marginal, peak.root), peak.position[None], 10 * NEARLY)
+    peak = finish(marginal, peak)
     free, root = peak.position[: marginal.n_free], peak.root[: marginal.n_free]
     without = Estimate(pooled.parameters, pooled.parameters.constrain(free), root, peak.height)
     refuse_runaway(pooled, without, converged=True, unknown=SUSPECT)  # this climb stops sooner
@@ -186,58 +179,6 @@ def _generalised(
     return _estimate(likelihood, marginal, peak, note, partial(_few_groups, marginal, peak))
 
 
-def _approach(marginal: Marginal, position: Array) -> Mode:
-    """Near the peak by BFGS, which needs no curvature; again whenever it takes more nodes."""
-    from scipy.optimize import minimize
-
-    work = USUAL_EVALUATIONS * len(marginal.pooled) * len(marginal.columns.terms) * 30
-    ticks = iter(progress(range(USUAL_EVALUATIONS), "Fitting", work))
-
-    def depth(z: Array, start: Array, root: Array) -> tuple[float, Array]:
-        next(ticks, None)
-        height, gradient = marginal(start + root @ z)
-        return -height, -gradient @ root
-
-    root, marginal.nodes = _rough_root(marginal, position), marginal.enough_nodes(position)
-    while True:
-        options = {"gtol": NEARLY, "maxiter": MOST_STEPS}
-        found = minimize(depth, 0 * position, (position, root), "BFGS", jac=True, options=options)
-        position, nodes = position + root @ found.x, marginal.nodes
-        with suppress(np.linalg.LinAlgError):
-            root = root @ np.linalg.cholesky(found.hess_inv)
-        marginal.nodes = marginal.enough_nodes(position)
-        if marginal.nodes == nodes:
-            return Mode(position, root, -found.fun, found.success)
-
-
-def _rough_root(marginal: Marginal, position: Array) -> Array:
-    """Each further parameter counts 1 for each row, and each sd 1 for each level."""
-    pooled, columns = marginal.pooled, marginal.columns
-    mode = marginal.conditional(position)
-    if mode is None:
-        raise NoMaximum(NO_PEAK)
-    root = np.eye(len(position)) / np.sqrt(pooled.observed.count)
-    for name, predictor in pooled.predictors.items():
-        place = pooled.parameters.places[predictor.linear.coefficients]
-        root[place, place] = np.linalg.inv(pooled.least_squares[name].R)
-    located, X = _located(pooled)
-    corner = columns.factor(mode.Zs, np.abs(mode.weights), X).root[0]
-    own = slice(len(corner) - len(located), None)
-    root[np.ix_(located, located)] = np.linalg.inv(corner[own, own]).T
-    theta = slice(marginal.n_free, None)
-    root[theta, theta] = np.diag(marginal.unit / np.sqrt(columns.n_levels))
-    return root
-
-
-def _located(pooled: Regression) -> tuple[Array, Array]:
-    """The places of the free numbers that move η, and their columns. The first cut moves all."""
-    places, X = np.arange(pooled.X.shape[1]), pooled.X
-    if cuts := pooled.family.intercepts:
-        first = pooled.parameters.places[cuts].start
-        return np.append(places, first), np.column_stack([X, -np.ones(len(X))])
-    return places, X
-
-
 def _snapped(peak: Mode, first: int = 0) -> Mode:
     """With θ, which starts at `first`, at exactly zero where that is its peak."""
     vanishing = np.abs(peak.position) < ZERO * np.linalg.norm(peak.root, axis=1)
@@ -250,7 +191,7 @@ def _estimate(
     marginal: Marginal,
     peak: Mode,
     note: str,
-    few_groups: Callable[[Conditional], FewGroups],
+    few_groups: Callable[[ConditionalMode], FewGroups],
     tolerance: float = EXACTLY,
 ) -> GroupedEstimate:
     position, mode = peak.position, marginal.conditional(peak.position, tolerance)
@@ -258,7 +199,7 @@ def _estimate(
         raise NoMaximum(NO_PEAK)
     point = likelihood.parameters.join(named_values(marginal, position[None]))[0]
     point[-len(mode.u) :] = marginal.columns.effects(position[marginal.n_free :], mode.u)
-    located = _located(marginal.pooled)[0]
+    located = marginal.located()[0]
     others = np.delete(np.arange(len(position)), located)
     turn = np.linalg.qr(peak.root[others].T, mode="complete")[0][:, ::-1]
     return GroupedEstimate(
@@ -275,10 +216,10 @@ def _estimate(
     )
 
 
-def _few_groups(marginal: Marginal, peak: Mode, mode: Conditional) -> FewGroups:
+def _few_groups(marginal: Marginal, peak: Mode, mode: ConditionalMode) -> FewGroups:
     """From the normal linear model that has the same weights and slopes at the estimate."""
     pooled, frequency = marginal.pooled, marginal.observed.frequency
-    X, slope, weights = _located(pooled)[1], mode.gradients["eta"][1], mode.weights / frequency
+    X, slope, weights = marginal.located()[1], mode.gradients["eta"][1], mode.weights / frequency
     if (weights < -ZERO * weights.mean()).any():
         weights = pooled.family.information(pooled.observed, mode.eta[None], **mode.further)[0]
     weights = np.fmax(np.fmax(weights, (slope / WILDEST) ** 2), np.finfo(float).eps * weights.max())
@@ -294,22 +235,3 @@ def _few_groups(marginal: Marginal, peak: Mode, mode: Conditional) -> FewGroups:
     return FewGroups(
         changes, shortfall, spare if pooled.family.errors is Errors.PEARSON else np.inf
     )
-
-
-class _Target:
-    """The marginal likelihood as `climb` wants it."""
-
-    def __init__(self, marginal: Marginal, root: Array) -> None:
-        self.marginal, self.root, self.size = marginal, root, len(root)
-        self.cost = self.gradient_cost = 10 * len(marginal.pooled) * marginal.nodes
-        self.logarithmic = np.zeros(self.size, dtype=bool)
-
-    def __call__(self, positions: Array) -> Array:
-        return np.array([self.marginal(each)[0] for each in positions])
-
-    def gradient(self, positions: Array) -> Array:
-        each = progress(list(positions), "Standard errors", len(positions) * self.cost)
-        return np.array([self.marginal(position)[1] for position in each])
-
-    def rough_root(self, position: Array) -> Array:
-        return self.root

@@ -86,7 +86,7 @@ class GroupedNormal:
             theta = draws[skip:].reshape(-1, marginal.size)
             points = np.empty((len(theta), marginal.size + len(self.origin)))
             pieces = blocks(len(theta), self.cost, NUMBERS_AT_ONCE)
-            for some in progress(pieces, "Sampling", 10 * len(theta) * self.cost):
+            for some in progress(pieces, "Sampling"):
                 points[some] = self._points(theta[some], x_rng)
             yield Run(points.reshape(iterations, chains, -1), METHOD)
 

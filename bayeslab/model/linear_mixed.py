@@ -90,7 +90,7 @@ class LinearMixed:
         """log det(I + ΛᵀZᵀWZΛ), and a triangular root of what the effects leave of [X y]ᵀW[X y]."""
         rest, own = self.products.corner.shape[1], slice(-self.p - 1, None)
         width, determinants, corners = rest * self.columns.pattern.size, [], []
-        for some in progress(blocks(len(theta), width, BATCH), "Fitting", len(theta) * width):
+        for some in progress(blocks(len(theta), width, BATCH), "Fitting"):
             factor = self.columns.factors(self.products, theta[some])
             corners.append(corner := factor.root[:, own, own].copy())
             of_corner = 2 * np.log(np.diagonal(corner, axis1=1, axis2=2)).sum(axis=1)

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from bayeslab.arrays import Array
-from bayeslab.blocks import blocks
+from bayeslab.blocks import blocks, tick
 from bayeslab.inference.elimination import Factor, Nesting
 from bayeslab.model.group_columns import GroupColumns
 from bayeslab.model.regression import Regression
@@ -26,7 +26,7 @@ SAME_HEIGHT = 2e-5  # times √levels, so that estimates move by a like share of
 
 
 @dataclass(frozen=True, eq=False)
-class Conditional:
+class ConditionalMode:
     """The most probable effects at one position, and the shape of the likelihood around them."""
 
     further: dict[str, Array]  # the family's arguments
@@ -52,7 +52,7 @@ class Marginal:
         self._u = np.zeros(columns.pattern.size)  # each search starts where the last one ended
         self._last: dict[tuple[bytes, int, float], tuple[float, Array]] = {}
 
-    def conditional(self, position: Array, tolerance: float = EXACTLY) -> Conditional | None:
+    def conditional(self, position: Array, tolerance: float = EXACTLY) -> ConditionalMode | None:
         """By Newton's method. None if the likelihood cannot be worked out there."""
         columns, frequency, nudge = self.columns, self.observed.frequency, NUDGE * self.unit
         further = self.pooled.arguments(self._point(position))
@@ -63,6 +63,7 @@ class Marginal:
             each = self.family.log_density(self.observed, eta[None], **further)[0]
             return float(each @ frequency - u @ u / 2)
 
+        tick()
         u, before = self._u, np.inf
         for count in range(MOST_STEPS):
             eta = fixed + columns.times(Zs, u)
@@ -77,13 +78,17 @@ class Marginal:
             length = np.abs(columns.times(Zs, step)).max(initial=0) / self.unit
             if length < tolerance or before <= length < ROUGHLY:  # or all that is left is rounding
                 self._u = u + step
-                return Conditional(further, fixed, Zs, u + step, eta, gradients, weights, factor)
+                return ConditionalMode(
+                    further, fixed, Zs, u + step, eta, gradients, weights, factor
+                )
             if not length < SAFE or not peaked or length > before:
                 here = height(u)
                 if count == 0 and u.any() and not here > height(0 * u):
                     u = 0 * u
                     continue
-                for _ in range(HALVINGS * bool(np.isfinite(length))):
+                if not np.isfinite(length):
+                    break
+                for _ in range(HALVINGS):
                     if height(u + step) >= here:
                         break
                     step = step / 2
@@ -110,6 +115,15 @@ class Marginal:
             return -np.inf, np.zeros(len(position))
         return height, gradient
 
+    def located(self) -> tuple[Array, Array]:
+        """The places of the numbers that move η, and their columns. The first cut moves all."""
+        X = self.pooled.X
+        places = np.arange(X.shape[1])
+        if cuts := self.family.intercepts:
+            first = self.pooled.parameters.places[cuts].start
+            return np.append(places, first), np.column_stack([X, -np.ones(len(X))])
+        return places, X
+
     def enough_nodes(self, position: Array) -> int:
         """So many that more would change nothing; or 1, where quadrature cannot be used."""
         mode = self.conditional(position, ROUGHLY) if len(self.columns.unit_theta) == 1 else None
@@ -123,7 +137,7 @@ class Marginal:
                 return nodes
         return NODES[-1]
 
-    def _laplace(self, mode: Conditional) -> tuple[float, dict[str, Array], Array]:
+    def _laplace(self, mode: ConditionalMode) -> tuple[float, dict[str, Array], Array]:
         """log p(y | u) − u²/2 − ½ log det H, at the mode u. Both u and H move with the position."""
         columns, frequency, nudge = self.columns, self.observed.frequency, NUDGE * self.unit
         eta = mode.fixed + columns.times(mode.Zs, mode.u)
@@ -149,7 +163,7 @@ class Marginal:
             by_root.append((by_column @ Z).T)
         return float(height), by_row, columns.theta(by_root)
 
-    def _quadrature(self, mode: Conditional) -> tuple[float, dict[str, Array], Array]:
+    def _quadrature(self, mode: ConditionalMode) -> tuple[float, dict[str, Array], Array]:
         """The gradient is that of the joint log density, averaged over the nodes."""
         height, u, shares = self._by_level(mode, self.nodes)
         level, by_theta = self.columns.terms[0].level, 0.0
@@ -164,7 +178,7 @@ class Marginal:
         by_theta = (by_row["along"] * self.observed.frequency) @ self.columns.Zs[0]
         return height, by_row, np.ravel(by_theta)
 
-    def _by_level(self, mode: Conditional, nodes: int) -> tuple[float, Array, Array]:
+    def _by_level(self, mode: ConditionalMode, nodes: int) -> tuple[float, Array, Array]:
         """The log-likelihood; and each level's nodes, with their shares of its integral."""
         level, (x, log_weights) = self.columns.terms[0].level, _gauss_hermite(nodes)
         width = mode.factor.links[0, 0] ** -0.5

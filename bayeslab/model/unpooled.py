@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bayeslab.arrays import Array
+from bayeslab.blocks import tick
 from bayeslab.inference.elimination import Nesting
 from bayeslab.model.predictor import GroupEffects
 from bayeslab.model.regression import Regression
@@ -15,7 +16,7 @@ MOST_STEPS = 20  # of Fisher scoring
 ARRIVED = 1e-4  # a step of η so short, in its unit
 LONGEST = 2  # step of a log or a log odds
 RUNNING = 0.03  # a last step so long shows that there is no end to them
-DEPENDENT = 1e-10
+DEPENDENT = 1e-10  # a level's least eigenvalue ÷ its largest, below which it shows nothing
 
 
 @np.errstate(all="ignore")
@@ -44,12 +45,12 @@ def unpooled(
     if family.in_units_of_y:
         unit = family.information(observed, fixed, **further).mean() ** -0.5
     for _ in range(MOST_STEPS):
+        tick()
         eta = fixed + (Z * effects[level]).sum(axis=1)
         slopes = up(Z.T * family.gradient(observed, eta, **further)["eta"] * observed.frequency).T
         information = up(pairs * family.information(observed, eta, **further)).T
-        step = (np.linalg.pinv(np.nan_to_num(information), hermitian=True) @ slopes[..., None])[
-            ..., 0
-        ]
+        covariance = np.linalg.pinv(np.nan_to_num(information), hermitian=True)
+        step = np.einsum("lkj,lj->lk", covariance, slopes)
         lengths = np.linalg.norm(step, axis=1, keepdims=True) / unit
         effects += step if family.in_units_of_y else step / np.maximum(lengths / LONGEST, 1)
         if not (lengths[shown] > ARRIVED).any():

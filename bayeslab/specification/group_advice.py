@@ -1,5 +1,6 @@
 """Words for group terms that cannot mean what was meant, and for fits that end on an edge."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -159,7 +160,7 @@ def remarks(design: FormulaDesign) -> list[str]:
     return lines
 
 
-def dependence(likelihood: Regression, groupings: list[Grouping]) -> str | None:
+def dependence(likelihood: Regression, groupings: Sequence[Grouping]) -> str | None:
     """Words for a group term whose sds these rows cannot show."""
     X, observed = likelihood.X, likelihood.observed
     if likelihood.family.intercepts:
@@ -188,7 +189,7 @@ def dependence(likelihood: Regression, groupings: list[Grouping]) -> str | None:
     return None
 
 
-def separation(likelihood: Regression, groupings: list[Grouping]) -> str | None:
+def separation(likelihood: Regression, groupings: Sequence[Grouping]) -> str | None:
     """Words for a factor whose levels are each all failures or all successes."""
     wishes = likelihood.family.best_at_infinity(likelihood.observed)["eta"]
     if not (np.abs(wishes) == 1).all() or np.ptp(wishes) == 0:
