@@ -96,9 +96,9 @@ class Grouping:
 
 def whose(design: Design, groups: str) -> str | None:
     """Words for which kind of mean a prediction is. None for a model without groups."""
-    if not (groupings := getattr(design, "groupings", ())):
+    if not design.groupings:
         return None
-    names = " and ".join(dict.fromkeys(grouping.name for grouping in groupings))
+    names = " and ".join(dict.fromkeys(grouping.name for grouping in design.groupings))
     return {
         "own": f"for each row's own {names}",
         "new": f"for a new {names}, if unseen",

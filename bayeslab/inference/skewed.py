@@ -28,6 +28,11 @@ class Skewed:
         zeros = np.zeros(len(mode.position))
         return cls(mode.position, zeros, Part(zeros, mode.root, DF + len(zeros)))
 
+    @property
+    def sds(self) -> Array:
+        """Of θ, roughly."""
+        return np.linalg.norm(self.t.root, axis=1)
+
     def draw(self, rng: np.random.Generator, size: int) -> tuple[Array, Array]:
         """Positions, and their log densities. A z that no θ has gets +∞, and so is never taken."""
         theta = self.centre + np.log(inv_boxcox(self.t.draw(rng, size), self.power))

@@ -4,67 +4,34 @@
 parameters: all the others. The stand-in is weighted least squares, as in the usual fit of a GLM.
 """
 
+from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
 from bayeslab.arrays import Array
-from bayeslab.blocks import BLOCK, blocks
 from bayeslab.distributions.transforms import Positive
 from bayeslab.inference.conditional import Conditional, StandIn
 from bayeslab.inference.elimination import Factor
+from bayeslab.inference.target import Tail
 from bayeslab.model.group_prior import GroupPrior
+from bayeslab.model.grouped_likelihood import GroupedLikelihood, InSinglePrecision
 from bayeslab.model.log_posterior import LogPosterior
-from bayeslab.model.predictor import Offset, Predictor
 from bayeslab.model.prior import JointPrior
 from bayeslab.model.regression import Regression
+from bayeslab.model.search import NO_SAY
+from bayeslab.shortcuts.precision import agree
 
 NUDGE = 1e-3  # in rough sds, for curvatures by differences
 TYPICAL_ROWS = 16  # by which it is judged how the rows' weights change with the family's spreads
-ROWS_AT_ONCE = 1000
-
-
-class Shift(Offset):
-    """What the groups add to η: (points, rows). Its derivatives are those in η."""
-
-    def gradient(self, by_predictor: Array) -> dict[str, Array]:
-        return {"": by_predictor}
-
-
-@dataclass(frozen=True, eq=False)
-class Shifted(Regression):
-    """A regression with its group effects held. `gradient` leaves each row's in `by_eta`."""
-
-    parts: list[tuple[slice, Regression]] = field(default_factory=list)  # the rows, cut up once
-    shift: Any = None
-    by_eta: Any = None
-
-    def __call__(self, points: Array) -> Array:
-        totals = [part.pointwise(points) @ part.observed.frequency for _, part in self._parts()]
-        return np.sum(totals, axis=0)
-
-    def gradient(self, points: Array) -> Array:
-        total = np.zeros(points.shape)
-        for rows, part in self._parts():
-            gradients = part._gradients(points)
-            self.by_eta[:, rows] = gradients.pop("")
-            for name, gradient in gradients.items():
-                total[:, self.parameters.places[name]] += gradient.reshape(len(points), -1)
-        return total
-
-    def _parts(self) -> Any:
-        for rows, part in self.parts:
-            eta = Predictor((*part.predictors["eta"].terms, Shift(self.shift[:, rows])))
-            yield rows, replace(part, predictors={**part.predictors, "eta": eta})
 
 
 class Grouped:
     """`plain` is the model without its groups. Its *positions* are those of `LogPosterior`."""
 
     def __init__(self, plain: Regression, prior: JointPrior, groups: GroupPrior) -> None:
-        self.plain, self.groups, self.Z = plain, groups, groups.pattern.Z
+        self.plain, self.prior, self.groups, self.Z = plain, prior, groups, groups.pattern.Z
+        self.likelihood = self._in_full = GroupedLikelihood(plain, self.Z)
         self.fixed = fixed = LogPosterior(plain, prior)
         self.spreads = {
             each.name: plain.parameters.places[each.name].start
@@ -77,8 +44,6 @@ class Grouped:
         self.n_effects = groups.pattern.size
         self.size = fixed.size + groups.size + self.n_effects
         self.cost = len(plain) + groups.couplings(len(self.located)) // 4
-        pieces = blocks(len(plain), 1, BLOCK if len(plain) < 2 * ROWS_AT_ONCE else ROWS_AT_ONCE)
-        self._parts = [(rows, plain[rows]) for rows in pieces]
 
         # η is linear in most coefficients. The other located parameters are *curved*.
         p, self._rough = plain.X.shape[1], fixed.positions(plain.rough_point())
@@ -104,26 +69,40 @@ class Grouped:
         positions[:, self.located] = x[..., self.n_effects :]
         return positions
 
-    def shift(self, x: Array) -> Array:
-        return (self.Z @ x[:, : self.n_effects].T).T
+    def by_located(self, positions: Array, by_points: Array) -> Array:
+        """The log posterior's gradient in the located parameters, from the log-likelihood's."""
+        return self.fixed.gradient_with(positions, lambda _: by_points)[:, self.located]
 
-    def holding(self, shift: Array) -> tuple[LogPosterior, Array]:
-        """The posterior with the groups' part of η held, and where it leaves derivatives in η."""
-        plain, fixed, by_eta = self.plain, copy(self.fixed), np.empty_like(shift)
-        same = plain.parameters, plain.observed, plain.family, plain.predictors, plain.held
-        fixed.likelihood = Shifted(*same, self._parts, shift, by_eta)
-        return fixed, by_eta
+    def tails(self, normal: Conditional) -> list[Tail]:
+        subjects, room = self.fixed.to_subjects, [(0, 0), (self.n_effects, 0)]
+        rows = np.pad(subjects[:, self.located], room)
+        directions = np.pad(np.linalg.inv(subjects).T[:, self.located], room)
+        sds = np.linalg.norm(normal.pull_back(rows), axis=1)
+        has_say = self._heavy & (sds > NO_SAY * self._prior_widths)
+        has_say[self.fixed.logarithmic] = False  # their subjects are not linear in x
+        return [
+            Tail(rows[j], directions[j], self._medians[j], self.prior.priors[j])
+            for j in np.flatnonzero(has_say)
+        ]
+
+    def quicker(self, theta: Array, x: Array) -> "Grouped":
+        if self.plain.family.parameters:  # as a spread wanders, so does the need for digits
+            return self
+        quick = copy(self)
+        quick.likelihood = InSinglePrecision(self.likelihood)
+        return quick if agree(Given(quick, theta), Given(self, theta), x) else self
 
     def stand_in(self, theta: Array, x: Array) -> StandIn:
-        positions, shift = self.positions(theta, x), self.shift(x)
+        positions, shift = self.positions(theta, x), self._in_full.shift(x[:, : self.n_effects])
         centre = positions.mean(axis=0)
         scale_at = self._scaling(centre, shift.mean(axis=0))
         scale = scale_at(positions)
 
         def slopes(positions: Array, shift: Array) -> tuple[Array, Array]:
-            fixed, by_eta = self.holding(shift)
-            return fixed.gradient(positions)[:, self.located], by_eta
+            by_points, by_eta = self._in_full.slopes(self.fixed.points(positions), shift)
+            return self.by_located(positions, by_points), by_eta
 
+        # Each row's weight is how sharply its log density bends in η.
         by_located, by_eta = slopes(positions, shift)
         step = NUDGE * self._unit_of_eta(centre)
         bends = (by_eta - slopes(positions, shift + step)[1]) / step / scale
@@ -139,6 +118,8 @@ class Grouped:
             X[:, j] = np.divide(crossed, weights, out=np.zeros(len(X)), where=weights > 0)
             X[:, j] *= np.sqrt(np.fmin(abs(bend[i, i]) / (X[:, j] ** 2 @ weights), 1))
         weights = np.maximum(bends, 0).mean(axis=0) if len(x) > 1 else weights
+
+        # The priors, as normals, and that bend give the located parameters a precision.
         widths = self._widths(positions)
         whiten = (self.fixed.subject_slopes(centre) / widths[:, None])[:, self.located]
         precision, own = whiten.T @ whiten, np.ix_(self._curved, self._curved)
@@ -151,10 +132,8 @@ class Grouped:
         by_rows = np.append(self.Z.T @ working, working @ X)
         zeros = np.zeros(self.n_effects)
         by_rest = np.append(zeros, (by_located - by_eta @ X + away @ precision).mean(axis=0))
-        products, origin = (
-            self.groups.pattern.products(weights, X),
-            np.append(zeros, centre[self.located]),
-        )
+        products = self.groups.pattern.products(weights, X)
+        origin = np.append(zeros, centre[self.located])
 
         def at(theta: Array) -> tuple[Given, Conditional]:
             given, scale = Given(self, theta), scale_at(self.positions(theta, origin))
@@ -171,11 +150,10 @@ class Grouped:
 
     def _widths(self, positions: Array) -> Array:
         """Of normals like the priors. Far out, one with heavy tails is like a much wider normal."""
-        assert self.fixed.prior is not None
-        away = self.fixed.prior.subjects(self.fixed.points(positions)) - self._medians
+        away = self.prior.subjects(self.fixed.points(positions)) - self._medians
         return np.fmax(self._prior_widths, self._heavy * np.median(np.abs(away), axis=0))
 
-    def _scaling(self, centre: Array, shift: Array) -> Any:
+    def _scaling(self, centre: Array, shift: Array) -> Callable[[Array], Array]:
         """positions → how much more than at `centre` the rows weigh there: (σ₀/σ)², say."""
         if not self.spreads:
             return lambda positions: np.ones((len(positions), 1))
@@ -209,15 +187,17 @@ class Given:
     def __call__(self, x: Array) -> Array:
         target, effects = self.target, x[:, : self.target.n_effects]
         penalty = np.einsum("ij,ij->i", target.groups.score(self.precisions, effects), effects) / 2
-        fixed, _ = target.holding(target.shift(x))
-        return fixed(target.positions(self.theta, x)) + self.height + penalty
+        positions = target.positions(self.theta, x)
+        total = target.likelihood(target.fixed.points(positions), effects)
+        total += target.fixed.log_prior(positions) + self.height + penalty
+        return np.where(total < np.inf, total, -np.inf)  # NaN comes of overflow, far out
 
     def gradient(self, x: Array) -> Array:
         target, effects = self.target, x[:, : self.target.n_effects]
-        fixed, by_eta = target.holding(target.shift(x))
-        by_located = fixed.gradient(target.positions(self.theta, x))[:, target.located]
-        by_effects = (target.Z.T @ by_eta.T).T + target.groups.score(self.precisions, effects)
-        return np.hstack([by_effects, by_located])
+        positions = target.positions(self.theta, x)
+        by_points, by_effects = target.likelihood.gradient(target.fixed.points(positions), effects)
+        by_effects = by_effects + target.groups.score(self.precisions, effects)
+        return np.hstack([by_effects, target.by_located(positions, by_points)])
 
 
 def _positive_part(matrix: Array, units: Array) -> Array:

@@ -16,6 +16,7 @@ import bayeslab as bl
 from bayeslab.inference import grouped
 from bayeslab.limits import RunSize
 from bayeslab.model import group_prior
+from bayeslab.model.grouped_likelihood import InSinglePrecision
 
 pytestmark = pytest.mark.filterwarnings("error::bayeslab.BayeslabWarning")
 NUTPIE = json.loads(Path(__file__).with_name("nutpie_runs.json").read_text())
@@ -101,16 +102,47 @@ def test_printed_priors_mean_the_same_whichever_effects_are_moved(monkeypatch):
     same_posterior(standard, printed)
 
 
-def test_separated_data_reach_far_into_the_priors_tail():
+@pytest.mark.parametrize("seed", [1, 4])
+def test_separated_data_reach_far_into_the_priors_tail(seed):
     data = answers(6, 5).assign(y=lambda rows: 1 * (rows["x"] > 0))
     priors = {"intercept": bl.Normal(0, 1e-3), "sd(intercept|person)": bl.HalfNormal(1e-3)}
     model = bl.GLM("y ~ x + (1 | person)", data, "binomial", priors=priors)
-    draws = model.with_priors({"x": bl.StudentT(3, 0, 2)}).draw(np.random.default_rng(1), RunSize())
+    model = model.with_priors({"x": bl.StudentT(3, 0, 2)})
+    draws = model.draw(np.random.default_rng(seed), RunSize())
     grid = np.geomspace(0.1, 1e4, 2000)
     mass = stats.t.pdf(grid, 3, 0, 2) * grid
     mass *= stats.logistic.cdf(np.outer(grid, data["x"].abs())).prod(axis=1)
     quantiles = np.interp(LEVELS, mass.cumsum() / mass.sum(), grid)
     assert surprise(draws.draws[..., 1], quantiles, LEVELS) < 4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_treatment_with_only_zeros_reaches_far_into_its_priors_tail(seed):
+    data = answers(10, 6).assign(x=lambda rows: 1 * (rows["item"] < 2))
+    data["y"] = 3 * (1 - data["x"])
+    priors = {"intercept": bl.Normal(1, 1e-3), "sd(intercept|person)": bl.HalfNormal(1e-3)}
+    model = bl.GLM("y ~ x + (1 | person)", data, "poisson", priors=priors)
+    model = model.with_priors({"x": bl.StudentT(3, 0, 2)})
+    draws = model.draw(np.random.default_rng(seed), RunSize())
+    grid = -np.geomspace(1e4, 0.1, 4000)
+    mass = stats.t.pdf(grid, 3, 0, 2) * -grid * np.exp(-20 * np.exp(1 + grid))
+    levels = np.array([0.02, 0.1, 0.5, 0.9])
+    quantiles = np.interp(levels, (mass.cumsum() - mass / 2) / mass.sum(), grid)
+    assert surprise(draws.draws[..., 1], quantiles, levels) < 4
+
+
+@pytest.mark.parametrize("size, has_digits_to_spare", [(1, True), (1e6, False)])
+def test_single_precision_is_used_only_where_it_is_enough(size, has_digits_to_spare, monkeypatch):
+    data = nested(60, 10, 5).assign(y=lambda rows: (rows["y"] + 1) * size)
+    kinds, warm_up = [], grouped.Walkers.warm_up
+
+    def spy(walkers, *settings):
+        kinds.append(type(walkers.target.likelihood))
+        warm_up(walkers, *settings)
+
+    monkeypatch.setattr(grouped.Walkers, "warm_up", spy)
+    bl.GLM("y ~ x + (1 | row)", data, "poisson").sample(250, seed=1)
+    assert (kinds[0] is InSinglePrecision) == has_digits_to_spare
 
 
 def test_a_prior_of_limited_range_cuts_the_posterior():
