@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from bayeslab import __version__
 from bayeslab.cli import assignments, lessons, site, slides
 
+INTERRUPTED = 130  # the exit status that shells expect after Ctrl+C
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
@@ -43,4 +45,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"bayeslab: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        return 130
+        print("bayeslab: stopped, with no file half written. Run it again.", file=sys.stderr)
+        return INTERRUPTED

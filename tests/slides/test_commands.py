@@ -1,9 +1,11 @@
 """What `bayeslab slides` writes, and what it refuses."""
 
+import signal
+import subprocess
 import sys
 
 import pytest
-from slides.decks import code, save, text
+from slides.decks import BAYESLAB, code, save, text
 
 from bayeslab.cli import main
 from bayeslab.course import workspace
@@ -27,6 +29,20 @@ def test_a_failing_cell_is_named_and_nothing_changes(tmp_path, capsys, source, c
     said = capsys.readouterr().err
     assert "Cell 2 (x = 1 ...) of talk.ipynb failed" in said and cause in said
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_ctrl_c_stops_it_quietly_and_keeps_the_last_deck(tmp_path):
+    ctrl_c = "import os, signal, time\nos.kill(os.getppid(), signal.SIGINT)\ntime.sleep(600)"
+    save(tmp_path / "talk.ipynb", code(ctrl_c))
+    (tmp_path / "talk.html").write_text("last week's", encoding="utf-8")
+    done = subprocess.run(
+        [*BAYESLAB, "slides", "talk.ipynb"],
+        capture_output=True,
+        timeout=120,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # even in the background
+    )
+    assert done.returncode == 130 and b"stopped" in done.stderr and b"Error" not in done.stderr
+    assert (tmp_path / "talk.html").read_text("utf-8") == "last week's"
 
 
 def test_all_writes_a_file_a_lesson_and_leaves_the_lessons_alone(tmp_path, monkeypatch):

@@ -42,7 +42,7 @@ def replace_keeping(path: Path, contents: bytes) -> None:
     """Keep a file that differs in `earlier/`: it may hold the teacher's edits, or more marks."""
     if path.exists() and (old := path.read_bytes()) != contents:
         names = (path.parent / f"earlier/{path.stem}-{n}{path.suffix}" for n in itertools.count(1))
-        write(next(name for name in names if not name.exists()), old)
+        write(next(name for name in names if not name.exists() or name.read_bytes() == old), old)
     write(path, contents)
 
 

@@ -40,7 +40,11 @@ def started(notebook: NotebookNode, folder: Path) -> Iterator[NotebookClient]:
     """A client for the notebook, with a kernel of its own that works in `folder`."""
     client = connect(notebook, AsyncKernelManager(kernel_spec_manager=OwnKernel()))
     with client.setup_kernel(cwd=str(folder), cleanup_kc=True):
-        yield client
+        try:
+            yield client
+        except KeyboardInterrupt:  # a kernel that is asked nicely, mid-cell, prints a traceback
+            client.shutdown_kernel = "immediate"
+            raise
 
 
 def run(
