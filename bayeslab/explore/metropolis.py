@@ -143,12 +143,13 @@ class Walk:
 
 
 def _readouts(values: Values) -> dict[str, str]:
-    labels = ["accepted so far", "last proposal", "height ratio", "random number", "so the chain"]
+    labels = ["accepted so far", "height ratio", "random number", "so the chain"]
     if not values["steps"]:
         return dict.fromkeys(labels, "–")
+    rate = values["acceptance_rate"]
+    share = f"{rate:.1%}" if 0 < rate < 0.1 else f"{rate:.0%}"  # two moves in 500 are not 0%
     texts = [
-        f"{values['accepted'].sum()} of {values['steps']} = {100 * values['acceptance_rate']:.3g}%",
-        "{:z.3g}, {:z.3g}".format(*values["proposals"][-1]),
+        f"{values['accepted'].sum()} of {values['steps']} = {share}",
         _written(values["ratios"][-1]),
         f"{values['uniforms'][-1]:.3f}",
         "moved" if values["accepted"][-1] else "stayed",
@@ -173,7 +174,7 @@ def _draw(walk: Walk, figure: Figure) -> Move:
     (rejected,) = ax.plot([], [], "x", color=GUIDE, ms=3.5, mew=0.7, label="rejected", zorder=1.5)
     (last,) = ax.plot([], [], "-o", color=ACCENT, lw=1.6, ms=5, mfc="white", label="last proposal")
     (now,) = ax.plot([], [], "o", color=ACCENT, mec="white", ms=9, label="now")
-    last.set_markevery([1])
+    last.set(markevery=[1], clip_on=False)
     (far,) = ax.plot([], [], "+", color=GUIDE, ms=4.5, mew=0.7, label="rejected further out")
     key(figure, [path, rejected, far, last, now])
 
@@ -195,9 +196,11 @@ def _draw(walk: Walk, figure: Figure) -> Move:
         outside = (shown != proposals).any(axis=1)
         rejected.set_data(*shown[refused & ~outside].T)
         far.set_data(*shown[refused & outside].T)
-        last.set_data(*(np.vstack([chain[-2], shown[-1]]) if len(shown) else chain[[0, 0]]).T)
+        ends = np.vstack([chain[-2], proposals[-1]]) if len(proposals) else chain[[0, 0]]
+        last.set_data(*_brought_in(ends, walk.window).T)
         now.set_data(*_brought_in(chain[-1:], walk.window).T)
-        last.set_marker("P" if outside[-1:].any() else "o")  # a thick +, like those further out
+        is_far = outside[-1:].any()  # then it is a thick +, like the others further out
+        last.set(marker="P" if is_far else "o", markersize=9 if is_far else 5)
         span = next(each for each in SPANS if each >= values["steps"])
         last_step.set_text(str(span))
         for trace, parameter in zip(traces, chain.T, strict=True):

@@ -82,7 +82,9 @@ class Slider(widgets.Box, widgets.ValueWidget):
 
     @traitlets.observe("description")
     def _label(self, change: Any) -> None:
-        self.box.description = escape(plain(self.description), quote=False)
+        # So that sd(intercept|hospital) breaks at its bar, and not in the middle of a word.
+        text = plain(self.description).replace("|", "|\N{ZERO WIDTH SPACE}")
+        self.box.description = escape(text, quote=False)
 
     @traitlets.observe("value")
     def _show(self, change: Any = None) -> None:

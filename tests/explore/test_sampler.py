@@ -71,12 +71,12 @@ def test_few_moves_and_far_proposals_can_be_seen():
     explorer = bl.explore.sampler().set(steps=500, step_size=30)
     values, (ax, trace, _) = explorer.values, explorer.figure.axes
     moves = len(np.unique(values["chain"], axis=0)) - 1
-    assert explorer.frame().readouts["accepted so far"] == f"{moves} of 500 = {moves / 5:g}%"
+    assert explorer.frame().readouts["accepted so far"] == f"{moves} of 500 = {moves / 5:.1f}%"
     marks = np.vstack([line.get_xydata() for line in ax.lines if "rejected" in line.get_label()])
     assert len(marks) == 500 - moves
     assert ax.viewLim.count_contains(marks) == len(marks)
-    proposal = list(map(float, explorer.frame().readouts["last proposal"].split(",")))
-    assert proposal == pytest.approx(values["proposals"][-1], rel=0.005)
-    assert not ax.viewLim.contains(*proposal)
+    (last,) = [line for line in ax.lines if line.get_label() == "last proposal"]
+    assert not ax.viewLim.contains(*values["proposals"][-1])
+    assert ax.viewLim.contains(*last.get_xydata()[-1]) and last.get_marker() == "P"
     explorer.set(steps=1)
     assert np.ptp(trace.transData.transform(trace.lines[0].get_xydata())[:, 0]) > 40  # pixels
