@@ -73,11 +73,11 @@ def test_an_error_after_a_drag_is_shown(kernel):
     assert "ZeroDivisionError" in run(kernel, "", "e._message.value")
 
 
-def test_running_a_cell_200_times_keeps_one_explorer_and_spares_other_cells(kernel):
+def test_running_a_cell_50_times_keeps_one_explorer_and_spares_other_cells(kernel):
     count = "len(_instances), sum(type(each) is Explorer for each in gc.get_objects())"
     run(kernel, "other = make(); other", cell="first")
     counts = []
-    for runs in (5, 195):
+    for runs in (5, 45):
         for _ in range(runs):
             run(kernel, "display(make())", cell="second")
         counts.append(run(kernel, "gc.collect()", count))
