@@ -1,11 +1,11 @@
 """Notice answers that are wrong for a student's data but right for a classmate's."""
 
+import math
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from bayeslab.course.exercises.kinds import Numbers
 from bayeslab.course.exercises.marking import Key
@@ -41,8 +41,7 @@ class Classmates:
         }
         if not luck:
             return None
-        # Fisher's method: one chance from several.
-        together = special.chdtrc(2 * len(luck), -2 * np.log(list(luck.values())).sum(axis=0))
+        together = _combined(list(luck.values()))
         together[np.equal(self.students, student)] = 1
         best = int(together.argmin())
         if together[best] * len(self.students) > CHANCE:
@@ -59,6 +58,18 @@ class Classmates:
             chance = np.fmin(np.maximum(2 * gap, last_digit) / self.spread[name], 1)
         # One question's numbers rise and fall together, so they count as one.
         return np.where(fits, np.maximum(chance.min(axis=1), 1e-12), 1)
+
+
+def _combined(chances: list[Any]) -> Any:
+    """Fisher's method: how often so many uniform numbers have so small a product.
+
+    This is SciPy's combine_pvalues, whose import would add a tenth to the time of marking.
+
+    >>> round(float(_combined([0.1, 0.2, 0.05])), 4)  # χ² = 13.82 on 6 degrees of freedom
+    0.0318
+    """
+    x = -np.log(chances).sum(axis=0)
+    return np.exp(-x) * sum(x**k / math.factorial(k) for k in range(len(chances)))
 
 
 def _last_digit(number: float) -> float:

@@ -43,12 +43,13 @@ def mark(question: Question, value: Any, key: Key) -> Feedback:
     kind = question.kind
     if isinstance(kind, Written):
         return Feedback("pending", "Words cannot be checked here: compare yours with `solution()`.")
-    share = max(kind.share(value, right) for right in key["right"])
+    shares = [kind.share(value, right) for right in key["right"]]
+    share = max(shares)
     listed = zip(question.mistakes, key["mistakes"], strict=False)
     made = [(mistake, wrong) for mistake, wrong in listed if kind.share(value, wrong) == 1]
     if share == 1:
         # A margin that allows for chance and rounding can take in a mistake as well.
-        passed = [right for right in key["right"] if kind.share(value, right) == 1]
+        passed = [right for right, each in zip(key["right"], shares, strict=True) if each == 1]
         made = [(m, w) for m, w in made if all(kind.is_nearer(value, w, r) for r in passed)]
         if not made:
             return Feedback("right", question.explain, credit=1)
