@@ -218,8 +218,8 @@ class Factor:
     @property
     def log_determinant(self) -> Array:
         """Of Q."""
-        diagonals = [*self._pivot_roots, np.diagonal(self.root, axis1=1, axis2=2)]
-        return 2 * np.sum([np.log(each).sum(axis=1) for each in diagonals], axis=0)
+        diagonal = np.concatenate([*self._pivot_roots, self.root.diagonal(0, 1, 2)], axis=1)
+        return 2 * np.log(diagonal).sum(axis=1)
 
     def forward(self, b: Array) -> Array:
         """R⁻ᵀb, for vectors (batch, size). Its square is bᵀQ⁻¹b."""

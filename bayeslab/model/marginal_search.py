@@ -8,7 +8,7 @@ from bayeslab.arrays import Array
 from bayeslab.blocks import progress
 from bayeslab.inference.modes import Mode, climb
 from bayeslab.model.estimate import NoMaximum
-from bayeslab.model.marginal import CLOSELY, EXACTLY, Marginal
+from bayeslab.model.marginal import CLOSELY, EXACTLY, ROUGHLY, Marginal
 
 NEARLY = 3e-3  # standard errors from the peak, at which one step of Newton's method will finish
 MOST_STEPS = 200  # of BFGS
@@ -48,7 +48,7 @@ def finish(marginal: Marginal, near: Mode) -> Mode:
 def _rough_root(marginal: Marginal, position: Array) -> Array:
     """Each further parameter counts 1 for each row, and each sd 1 for each level."""
     pooled, columns = marginal.pooled, marginal.columns
-    mode = marginal.conditional(position)
+    mode = marginal.conditional(position, ROUGHLY)
     if mode is None:
         raise NoMaximum(NO_PEAK)
     root = np.eye(len(position)) / np.sqrt(pooled.observed.count)
