@@ -10,6 +10,7 @@ import numpy as np
 
 from bayeslab.arrays import Array
 from bayeslab.blocks import progress
+from bayeslab.inference import roots
 from bayeslab.inference.modes import Mode
 from bayeslab.inference.proposal import Proposal, reshaping
 from bayeslab.inference.target import Tail, Target
@@ -78,7 +79,7 @@ class Walkers:
         return result, self.divergences / (iterations * thin * self.count)
 
     def reshape(self, centre: Array, root: Array) -> None:
-        self.centre, self.root, self._whiten = centre, root, np.linalg.inv(root).T
+        self.centre, self.root, self._whiten = centre, root, roots.inverse(root).T
 
     def whitened(self, positions: Array) -> Array:
         """In sds of the normal curve that stands in for the target."""

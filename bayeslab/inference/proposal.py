@@ -7,6 +7,7 @@ from math import lgamma
 import numpy as np
 
 from bayeslab.arrays import Array
+from bayeslab.inference import roots
 from bayeslab.inference.modes import Mode
 
 EVEN_SHARE = 0.2  # of the draws, spread evenly over the parts so that none goes unvisited
@@ -36,13 +37,13 @@ class Part:
 
     @cached_property
     def _inverse(self) -> Array:
-        return np.linalg.inv(self.root)
+        return roots.inverse(self.root)
 
     @cached_property
     def _log_height(self) -> float:
         df, size = self.df, len(self.centre)
         standard = lgamma((df + size) / 2) - lgamma(df / 2) - size / 2 * np.log(df * np.pi)
-        return standard - np.linalg.slogdet(self.root)[1]
+        return standard - roots.log_volume(self.root)
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,10 +61,15 @@ def _check_levels(grouping: Grouping, design: FormulaDesign) -> None:
             remedy += "; or if each row's standard error is known, give it as se="
         elif limit and family.discrete:
             remedy += f", or keep it and use family={limit.family!r}"
-        raise ValueError(
-            f"Every row has its own level of {name!r}, so the sd between its levels cannot be told "
-            f"from {family.spread}: both say how much the rows scatter. {remedy}."
+        exactly = family.as_normal(design.observed) is not None  # two normals add up to one
+        words = (
+            f"Every row has its own level of {name!r}, so the sd between its levels "
+            f"{'cannot' if exactly else 'can hardly'} be told from {family.spread}: both say how "
+            f"much the rows scatter. {remedy}."
         )
+        if exactly:
+            raise ValueError(words)
+        warn(f"{words} As written, sampling is slow.")
     if family.takes_trials and design.trials.max() == 1:
         raise ValueError(
             f"Every row has its own level of {name!r} and a single trial, so nothing can be learnt "

@@ -4,7 +4,6 @@ Where a slope's predictor is far from zero, as years are, the intercepts at zero
 follow the slopes almost perfectly. So defaults are `centred`: they are about the effects of the
 same standard columns as the coefficients' defaults are. A term's priors must all be about the
 same effects, so one that is given as printed turns the term's other defaults to printed ones.
-Far from zero that is refused: only slopes that hardly vary could satisfy such priors.
 """
 
 from dataclasses import dataclass, replace
@@ -18,7 +17,7 @@ from bayeslab.design.design import FormulaDesign
 from bayeslab.distributions.correlations import LKJ
 from bayeslab.distributions.halves import HalfStudentT
 from bayeslab.distributions.parameter import Parameter
-from bayeslab.messages import listing
+from bayeslab.messages import listing, warn
 from bayeslab.model.group_prior import TermPrior
 from bayeslab.model.least_squares import LeastSquares
 from bayeslab.specification.centring import Centring
@@ -28,6 +27,7 @@ from bayeslab.specification.structure import Priors
 
 ROUGH_SHARE = 0.3  # of a default prior's scale: where a search for an sd starts
 FAR_FROM_ZERO = 3  # about so many sds from a predictor's mean, zero is outside the data
+HOPELESSLY_FAR = 30  # and from here, only slopes that hardly vary could satisfy a printed prior
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +83,9 @@ class GroupSpreads:
         return priors | {name: replace(priors[name], centred=centred) for name in self.moved}
 
     def term_prior(self, priors: Priors) -> TermPrior:
+        as_printed = any(not priors[name].centred for name in self.moved)
+        if as_printed and self._is_further_from_zero_than(FAR_FROM_ZERO):
+            warn(self._words_on_origin)
         sds = [priors[label] for label in self.sds.labels]
         lkj = priors[self.correlations.name] if self.correlations else None
         return TermPrior(sds, lkj, self.to_printed, ROUGH_SHARE * self.scales)
@@ -91,16 +94,22 @@ class GroupSpreads:
     def _printed_scales(self) -> Array:
         return np.linalg.norm(self.to_printed * self.scales, axis=1)
 
+    def _is_further_from_zero_than(self, sds: float) -> bool:
+        return bool((self._printed_scales > sds * self.scales).any())
+
+    @property
+    def _words_on_origin(self) -> str:
+        return (
+            f"The priors for {listing(self.moved)} are about the groups' lines where their "
+            "predictors are 0. That is so far from the data that they can shrink the sd of the "
+            "slopes. Give them centred=True, as in bl.LKJ(2, centred=True), to make them about "
+            "the predictors' means; or subtract the means from the predictors."
+        )
+
     def _is_centred(self, chosen: Priors) -> bool:
         given = {name: chosen[name].centred for name in self.moved if name in chosen}
-        printed = [name for name, centred in given.items() if not centred]
-        if printed and (self._printed_scales > FAR_FROM_ZERO * self.scales).any():
-            raise ValueError(
-                f"A prior for {listing(printed)} is about the groups' lines where their "
-                "predictors are 0. That is so far from the data that it would shrink the sd of "
-                "the slopes. Give the prior centred=True, as in bl.LKJ(2, centred=True), to make "
-                "it about the predictors' means; or subtract the means from the predictors."
-            )
+        if not all(given.values()) and self._is_further_from_zero_than(HOPELESSLY_FAR):
+            raise ValueError(self._words_on_origin)
         if len(set(given.values())) > 1:
             raise ValueError(
                 f"The priors for {listing(given)} describe one set of effects, so give "

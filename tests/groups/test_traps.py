@@ -62,10 +62,6 @@ def test_estimates_on_an_edge_get_a_plain_note():
         ("y ~ (1 | one)", "gaussian", "'one' has just one level"),
         ("y ~ (1 | row)", "gaussian", "own level of 'row'.*se="),
         ("yes ~ (1 | row)", "binomial", "single trial"),
-        ("count ~ (1 | row)", "negative_binomial", "told from theta.*family='poisson'"),
-        ("zeros ~ (1 | row)", "hurdle_negative_binomial", "family='hurdle_poisson'"),
-        ("size ~ (1 | row)", "gamma", r"told from shape.*Leave out \(1 \| row\)\.$"),
-        ("y ~ (1 | row)", "student_t", "told from sigma"),
         (
             "y ~ treated + (treated | g)",
             "gaussian",
@@ -94,6 +90,31 @@ def test_what_cannot_be_learnt_is_named(formula, family, words):
 def test_a_slope_alone_that_is_constant_within_groups_is_doubted():
     with pytest.warns(BayeslabWarning, match="'site' is constant within"):
         bl.GLM("y ~ (0 + site | g)", DATA)
+
+
+@pytest.mark.parametrize(
+    ("formula", "family", "words"),
+    [
+        ("count ~ (1 | row)", "negative_binomial", "told from theta.*family='poisson'"),
+        (
+            "zeros ~ (1 | row)",
+            "hurdle_negative_binomial",
+            "told from theta.*family='hurdle_poisson'",
+        ),
+        ("size ~ (1 | row)", "gamma", r"told from shape.*Leave out \(1 \| row\)\."),
+        ("y ~ (1 | row)", "student_t", "told from sigma"),
+    ],
+)
+def test_an_effect_for_every_row_beside_a_spread_is_doubted(formula, family, words):
+    with pytest.warns(BayeslabWarning, match=f"can hardly be {words}"):
+        bl.GLM(formula, DATA, family)
+
+
+def test_a_printed_correlation_a_little_outside_the_data_is_doubted():
+    data = DATA.assign(age=DATA["x"] / DATA["x"].std() + 8)
+    model = bl.GLM("y ~ age + (age | g)", data, priors={"cor(g)": bl.LKJ(2)})
+    with pytest.warns(BayeslabWarning, match="can shrink the sd of the slopes.*centred=True"):
+        model.sample(250, seed=1)
 
 
 @pytest.mark.parametrize("term", ["(year || g)", "(1 | g) + (0 + year | g)"])

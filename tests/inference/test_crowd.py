@@ -112,3 +112,13 @@ def test_a_gradient_by_differences_keeps_its_digits_in_single_precision():
     poisson, seen = family_named("poisson"), single(Observations.of([0, 3, 8]))
     eta = np.array([[0.3, 1.1, 2.2]], dtype=np.float32)
     assert Family.gradient(poisson, seen, eta)["eta"] == approx(seen.y - np.exp(eta), abs=1e-5)
+
+
+@pytest.mark.parametrize(("rows", "predictors"), [(100, 2), (30, 8), (200, 16)])
+def test_a_predictor_in_nanoseconds_gives_the_same_draws(rows, predictors):
+    formula, data, options = regression("gamma", rows=rows, predictors=predictors)
+    plain, fine = (
+        bl.GLM(formula, data.assign(x0=data["x0"] * unit), **options).sample(250, seed=1).draws
+        for unit in (1, 1e17)
+    )
+    assert fine["x0"] * 1e17 == approx(plain["x0"], abs=1e-3)
