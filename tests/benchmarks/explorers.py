@@ -18,7 +18,7 @@ from browser import NOTEBOOK, chromium, lab, run_all  # noqa: E402
 from exploring import EVERY, SETUP, marked, write_notebook  # noqa: E402
 
 MOVES = 7
-PAUSE = 120  # milliseconds between keys, after which an explorer no longer waits for more
+PAUSE = 200  # milliseconds between keys, in which the kernel and the page come to rest
 PEER = """
 import json, statistics, time
 import ipywidgets as widgets, matplotlib.pyplot as plt
