@@ -4,6 +4,7 @@ Each round adds parts where the posterior most exceeds the proposal, and then re
 It is population Monte Carlo, and serves in few dimensions only.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,31 +14,35 @@ from bayeslab.inference.independence import efficiency_of, weighed
 from bayeslab.inference.proposal import Part, Proposal, evened
 from bayeslab.inference.target import Target
 
-MOST_ROUNDS = 8
-PILOT, NEW_PARTS, REFITS = 1500, 2, 2  # in each round: proposals drawn, parts added, EM steps
+# The proposals drawn in a round, and the most rounds. A longer pilot reaches a banana's thin ends.
+STAGES = [(1500, 8), (6000, 4), (12_000, 4)]
+FEWEST_ROUNDS = 2
+NEW_PARTS, REFITS = 2, 2  # in each round: parts added, and EM steps
 GOOD = 0.55  # an efficiency at which to stop
 PART_DF = 8  # the degrees of freedom of each part's t distribution
 # A wide part with very heavy tails keeps any weight from being huge, wherever the posterior runs.
 NET_SHARE, NET_DF, NET_WIDTH = 0.1, 1.5, 1.5
 
 
-def grow(target: Target, proposal: Proposal, rng: np.random.Generator) -> tuple[Proposal, float]:
-    """A better proposal, and its efficiency."""
+def grow(
+    target: Target, proposal: Proposal, rng: np.random.Generator
+) -> Iterator[tuple[Proposal, float]]:
+    """A better proposal, and its efficiency; then, if flights would be dear, still better ones."""
     net = replace(proposal.parts[0], root=2 * NET_WIDTH * proposal.parts[0].root, df=NET_DF)
-    for round_ in range(MOST_ROUNDS):
-        whole = Proposal(
-            [*proposal.parts, net], np.append((1 - NET_SHARE) * proposal.shares, NET_SHARE)
-        )
-        positions, weights = weighed(target, whole, rng, PILOT)
-        if round_ > 1 and efficiency_of(weights) > GOOD:
-            break
-        tamed = np.minimum(weights, np.sqrt(PILOT))  # or one draw would decide everything
-        lacking = rng.choice(PILOT, NEW_PARTS, p=weights**2 / np.sum(weights**2))
-        proposal = _with_parts_at(positions[lacking], proposal)
-        for _ in range(REFITS):
-            proposal = _refitted(proposal, positions, tamed)
-        net = _net_over(proposal)
-    return whole, efficiency_of(weights)
+    for pilot, most_rounds in STAGES if target.gradient_cost > 1 else STAGES[:1]:
+        for round_ in range(most_rounds):
+            shares = np.append((1 - NET_SHARE) * proposal.shares, NET_SHARE)
+            whole = Proposal([*proposal.parts, net], shares)
+            positions, weights = weighed(target, whole, rng, pilot)
+            if round_ >= FEWEST_ROUNDS and efficiency_of(weights) > GOOD:
+                break
+            tamed = np.minimum(weights, np.sqrt(pilot))  # or one draw would decide everything
+            lacking = rng.choice(pilot, NEW_PARTS, p=weights**2 / np.sum(weights**2))
+            proposal = _with_parts_at(positions[lacking], proposal)
+            for _ in range(REFITS):
+                proposal = _refitted(proposal, positions, tamed)
+            net = _net_over(proposal)
+        yield whole, efficiency_of(weights)
 
 
 def _with_parts_at(centres: Array, proposal: Proposal) -> Proposal:

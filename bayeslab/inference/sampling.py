@@ -75,9 +75,10 @@ def attempts(
 
     # Then from a mixture of such curves, grown to fit.
     if target.size <= FEW_DIMENSIONS * dearer**0.5:
-        proposal, efficiency = mixture.grow(target, proposal, pilot_rng)
-        if efficiency > WORTHWHILE_IF_CHEAP / dearer:
-            yield from independent(proposal, efficiency)
+        for grown, efficiency in mixture.grow(target, proposal, pilot_rng):
+            if efficiency > WORTHWHILE_IF_CHEAP / dearer:
+                yield from independent(grown, efficiency)
+            proposal = grown
 
     # Last, follow the gradient, with ever shorter steps.
     each = ceil(WALKERS / chains)
