@@ -10,6 +10,7 @@ from bayeslab.inference.target import HasShortcut, Target
 
 # Lengths are in standard deviations of the normal curve that matches the density where we stand.
 NUDGE = 1e-4  # for the differences of the gradient that give the curvature
+WIDE_NUDGE = 1e-3  # and for the second differences of the height that can stand in for those
 FLATTEST = 1e-4  # a lesser curvature is raised to this, so that a step is never endless
 NEAR = 0.1  # so close to the top, a step may gain less than the height's rounding error
 SAME_PEAK = 0.5  # climbers that end so close together have found one peak
@@ -86,6 +87,21 @@ def _newton(target: Target, positions: Array, roots: Array) -> tuple[Array, Arra
 
     Differences are taken along the old root's columns, where all widths are about the same.
     """
+    many_without_gradient = target.gradient_cost > 1 and len(positions) > 1
+    measure = _from_heights if many_without_gradient else _from_gradients
+    slope, curvature = measure(target, positions, roots)
+    usable = np.isfinite(slope + curvature).all(axis=(1, 2))
+    slope[~usable], curvature[~usable] = 0, 0
+    bends, axes = np.linalg.eigh((curvature + curvature.swapaxes(1, 2)) / 2)
+    widths = np.maximum(np.abs(bends), FLATTEST) ** -0.5  # by abs, every step goes uphill
+    whiten = (axes * widths[:, None]) @ axes.swapaxes(1, 2)
+    roots, step = roots @ whiten, slope @ whiten
+    lengths = np.where(usable, np.sqrt((step**2).sum(axis=(1, 2))), np.inf)
+    return roots, (step @ roots.swapaxes(1, 2))[:, 0], lengths, bends[:, 0] > FLATTEST
+
+
+def _from_gradients(target: Target, positions: Array, roots: Array) -> tuple[Array, Array]:
+    """The slope (positions, 1, size) and the curvature, which is minus the Hessian."""
     count, size = positions.shape
     nudges = NUDGE * np.eye(size + 1, size, -1) @ roots.swapaxes(1, 2)  # the first stays put
     nudged = positions[:, None] + nudges
@@ -93,16 +109,20 @@ def _newton(target: Target, positions: Array, roots: Array) -> tuple[Array, Arra
         gradients = np.array([target.gradient_near(each) for each in nudged]) @ roots
     else:
         gradients = target.gradient(nudged.reshape(-1, size)).reshape(nudged.shape) @ roots
-    usable = np.isfinite(gradients).all(axis=(1, 2))
-    gradients[~usable] = 0
-    slope = gradients[:, :1]
-    curvature = (slope - gradients[:, 1:]) / NUDGE  # minus the Hessian
-    bends, axes = np.linalg.eigh((curvature + curvature.swapaxes(1, 2)) / 2)
-    widths = np.maximum(np.abs(bends), FLATTEST) ** -0.5  # by abs, every step goes uphill
-    whiten = (axes * widths[:, None]) @ axes.swapaxes(1, 2)
-    roots, step = roots @ whiten, slope @ whiten
-    lengths = np.where(usable, np.sqrt((step**2).sum(axis=(1, 2))), np.inf)
-    return roots, (step @ roots.swapaxes(1, 2))[:, 0], lengths, bends[:, 0] > FLATTEST
+    return gradients[:, :1], (gradients[:, :1] - gradients[:, 1:]) / NUDGE
+
+
+def _from_heights(target: Target, positions: Array, roots: Array) -> tuple[Array, Array]:
+    """The same in a third of the evaluations, where each gradient would be found by differences."""
+    count, size = positions.shape
+    ways, (j, k) = np.eye(size), np.triu_indices(size, 1)
+    stencil = WIDE_NUDGE * np.vstack([np.zeros(size), ways, -ways, ways[j] + ways[k]])
+    nudged = positions[:, None] + stencil @ roots.swapaxes(1, 2)
+    heights = target(nudged.reshape(-1, size)).reshape(count, -1)
+    up, down, both = np.split(heights[:, 1:] - heights[:, :1], [size, 2 * size], axis=1)
+    curvature = -(up + down)[:, None] * ways
+    curvature[:, j, k] = curvature[:, k, j] = up[:, j] + up[:, k] - both
+    return (up - down)[:, None] / (2 * WIDE_NUDGE), curvature / WIDE_NUDGE**2
 
 
 def distinct(modes: list[Mode]) -> list[Mode]:
