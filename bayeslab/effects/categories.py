@@ -24,8 +24,8 @@ def categories_of(model: Specification) -> tuple[Sequence[float], Sequence[Any]]
         values = rows.example.values.tolist()
         return values, [int(value) if value.is_integer() else value for value in values]
     raise ValueError(
-        "Only an ordinal model has categories. For the chance of a success, use "
-        "predict(scale='rate')."
+        "Only a model with family='ordinal', or a function that returns an Ordinal, has "
+        "categories. For the chance of a success, use predict(scale='rate')."
     )
 
 

@@ -18,23 +18,28 @@ from bayeslab.inference.target import Target
 STAGES = [(1500, 8), (6000, 4), (12_000, 4)]
 FEWEST_ROUNDS = 2
 NEW_PARTS, REFITS = 2, 2  # in each round: parts added, and EM steps
-GOOD = 0.55  # an efficiency at which to stop
+GOOD, BETTER = 0.55, 0.65  # efficiencies at which to stop
 PART_DF = 8  # the degrees of freedom of each part's t distribution
 # A wide part with very heavy tails keeps any weight from being huge, wherever the posterior runs.
 NET_SHARE, NET_DF, NET_WIDTH = 0.1, 1.5, 1.5
 
 
-def grow(
-    target: Target, proposal: Proposal, rng: np.random.Generator
+def grow(target: Target, proposal: Proposal, rng: np.random.Generator) -> tuple[Proposal, float]:
+    """A better proposal, and its efficiency."""
+    return next(ever_better(target, proposal, rng, GOOD))
+
+
+def ever_better(
+    target: Target, proposal: Proposal, rng: np.random.Generator, good: float = BETTER
 ) -> Iterator[tuple[Proposal, float]]:
-    """A better proposal, and its efficiency; then, if flights would be dear, still better ones."""
+    """The same after each stage, for a target whose flights are so dear that more growth pays."""
     net = replace(proposal.parts[0], root=2 * NET_WIDTH * proposal.parts[0].root, df=NET_DF)
-    for pilot, most_rounds in STAGES if target.gradient_cost > 1 else STAGES[:1]:
+    for pilot, most_rounds in STAGES:
         for round_ in range(most_rounds):
             shares = np.append((1 - NET_SHARE) * proposal.shares, NET_SHARE)
             whole = Proposal([*proposal.parts, net], shares)
             positions, weights = weighed(target, whole, rng, pilot)
-            if round_ >= FEWEST_ROUNDS and efficiency_of(weights) > GOOD:
+            if round_ >= FEWEST_ROUNDS and efficiency_of(weights) > good:
                 break
             tamed = np.minimum(weights, np.sqrt(pilot))  # or one draw would decide everything
             lacking = rng.choice(pilot, NEW_PARTS, p=weights**2 / np.sum(weights**2))

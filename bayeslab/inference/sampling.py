@@ -18,6 +18,7 @@ CHEAP = 2000  # cost × size of a target for which further proposals cost next t
 WORTHWHILE, WORTHWHILE_IF_CHEAP, WORTHWHILE_WITH_TAILS = 0.5, 0.3, 0.85
 # And at which they beat a crowd's. In many dimensions their tails are light, and so less safe.
 BEATS_A_CROWD, BEATS_A_CROWD_IN_MANY, MANY_DIMENSIONS = 0.6, 0.9, 12
+BEATS_A_MIXTURE = 0.6  # where flights are dear, and so a mixture is the thing to beat
 NO_THINNING = 0.92  # an efficiency at which successive draws are nearly independent
 # Thinning is one of these over efficiency²: more where proposals cost next to nothing.
 THINNING, THINNING_IF_CHEAP = 0.85, 1.8
@@ -66,19 +67,23 @@ def attempts(
 
     # Otherwise, propose from one Student-t curve at each peak.
     dearer = target.gradient_cost**0.5  # where flights cost more, poorer proposals will do
+    can_grow = target.size <= FEW_DIMENSIONS * dearer**0.5
     if tails or by_crowd:  # a crowd that has failed is a sign of a long tail
         needed = WORTHWHILE_WITH_TAILS
+    elif can_grow and dearer > 1:
+        needed = BEATS_A_MIXTURE
     else:
         needed = (WORTHWHILE_IF_CHEAP if cheap else WORTHWHILE) / dearer
     if efficiency > needed:
         yield from independent(proposal, efficiency)
 
     # Then from a mixture of such curves, grown to fit.
-    if target.size <= FEW_DIMENSIONS * dearer**0.5:
-        for grown, efficiency in mixture.grow(target, proposal, pilot_rng):
+    if can_grow:
+        start = target, proposal, pilot_rng
+        stages = mixture.ever_better(*start) if dearer > 1 else [mixture.grow(*start)]
+        for proposal, efficiency in stages:
             if efficiency > WORTHWHILE_IF_CHEAP / dearer:
-                yield from independent(grown, efficiency)
-            proposal = grown
+                yield from independent(proposal, efficiency)
 
     # Last, follow the gradient, with ever shorter steps.
     each = ceil(WALKERS / chains)

@@ -32,6 +32,11 @@ PLATEAU_DEPTH = 30  # how far below the peak's a plateau's log-likelihood can ma
 APART = 8  # standard deviations from the peak, for a probe to be off its slopes
 SDS_TO_PLATEAU = 1.5  # a plateau is given a width that puts the peak so many sds away
 NEGLIGIBLE_PLATEAU = 8  # its log mass so far below the peak's
+ROOMY = 4  # dimensions; in fewer, a wide proposal lands on any ridge often enough
+ALONG_A_RIDGE = (3, 6, 11, 20)  # sds from the peak
+ON_A_RIDGE = 0.7  # sds: the last step of a climb is this short, and is still taken
+LONG_TAIL = 0.7  # the log density has fallen by under this share of a normal curve's fall
+NEGLIGIBLE_RIDGE = 9  # its log mass so far below the peak's
 WALKERS = 400  # set loose from all over the prior, to check that no peak was missed
 FEW_DIMENSIONS = 10  # in more, so few walkers would find nothing
 FEW_ROWS = 300  # with more, peaks are near to normal curves
@@ -231,12 +236,35 @@ def _plateaus(target: LogPosterior, peak: Mode) -> Iterator[Mode]:
                     break
 
 
-def _held(target: LogPosterior, point: Array, j: int, width: float) -> Mode:
+def along_ridges(target: LogPosterior, peak: Mode) -> Iterator[Mode]:
+    """Where a subject has a long, thin tail that curves away from the peak, places along it.
+
+    Pilot runs would seldom land there. The subject is held further and further out, and the
+    others follow it.
+    """
+    if not (peak.converged and ROOMY <= target.size <= FEW_DIMENSIONS):
+        return
+    for j, side in product(range(target.size), (-1, 1)):
+        row, last, gone = target.subject_slopes(peak.position)[j], peak, 0
+        sd = np.linalg.norm(row @ peak.root)
+        for sds in ALONG_A_RIDGE:
+            along, gap = row @ last.root, (sds - gone) * sd
+            start = last.position + side * gap * last.root @ along / (along @ along)
+            last, gone = _held(target, target.points(start), j, gap / 2, ON_A_RIDGE), sds
+            if not last.log_mass > peak.log_mass - NEGLIGIBLE_RIDGE:
+                break
+            if peak.height - last.height < LONG_TAIL * sds**2 / 2:
+                yield replace(last, converged=False)
+
+
+def _held(
+    target: LogPosterior, point: Array, j: int, width: float, tolerance: float = ROUGHLY
+) -> Mode:
     """The peak with the j-th subject held where it is, then widened to `width` in that subject."""
     prior, start = target.prior, target.positions(point[None])
     assert prior is not None
     pinned = _Pinned(target, start[0], j, width / PIN)
-    (mode,) = climb(pinned, start, ROUGHLY)
+    (mode,) = climb(pinned, start, tolerance)
     along = pinned.row @ mode.root
     root = mode.root + (PIN - 1) * np.outer(mode.root @ along, along) / (along @ along)
     return Mode(mode.position, root, target(mode.position[None])[0], mode.converged)

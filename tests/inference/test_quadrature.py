@@ -63,7 +63,7 @@ def assert_matches(posterior, grids, X, y, trials=None, offset=None):
 def sampler(request, monkeypatch):
     """Each case runs with the sampler that would be chosen, and with each that follows it."""
     if request.param == "hamiltonian":
-        monkeypatch.setattr(mixture, "grow", lambda target, proposal, rng: [])
+        monkeypatch.setattr(mixture, "grow", lambda target, proposal, rng: (proposal, 0))
     if request.param != "chosen":
         monkeypatch.setattr(independence, "tune", lambda target, proposal, rng: (proposal, 0))
 

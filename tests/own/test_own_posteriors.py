@@ -264,3 +264,21 @@ def test_an_ordinal_function_gives_each_ratings_probability():
     data, priors = {"y": [1, 2, 2, 2]}, {"eta": bl.Normal(0, 2)}
     fit = bl.Model(lambda eta: Ordinal(eta, [0]), data, "y", priors).fit()
     assert fit.probabilities()["mean"][0].to_dict() == approx({1: 0.25, 2: 0.75}, abs=1e-4)
+
+
+def test_a_banana_keeps_its_thin_ends_without_flights():
+    """The data fix a + 5b well and b badly: a straight ridge, which is bent in the logs."""
+    x = np.linspace(4, 6, 40)
+    y = np.random.default_rng(0).normal(3 + x / 2, 0.5)
+    priors = dict.fromkeys("ab", bl.LogNormal(0, 1.5))
+    model = bl.Model(lambda x, a, b: bl.Normal(a + b * x, 0.5), {"x": x, "y": y}, "y", priors)
+    a, b = np.meshgrid(np.linspace(0.005, 7, 400), np.linspace(0.002, 1.4, 400), sparse=True)
+    logs = stats.lognorm.logpdf(a, 1.5) + stats.lognorm.logpdf(b, 1.5)
+    logs -= ((y - a[..., None] - b[..., None] * x) ** 2).sum(axis=-1) / 0.5
+    below = special.softmax(logs).sum(axis=1).cumsum()
+    posterior = model.sample(5000, seed=1)
+    assert posterior.method == "independence Metropolis"
+    for share in (0.01, 0.5, 0.99):
+        place = np.searchsorted(below, share)
+        found = np.mean(posterior.draws["b"] < b[place : place + 2].mean())
+        assert found == approx(below[place], abs=4 * np.sqrt(share * (1 - share) / 5000))
