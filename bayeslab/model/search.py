@@ -236,13 +236,14 @@ def _plateaus(target: LogPosterior, peak: Mode) -> Iterator[Mode]:
                     break
 
 
-def along_ridges(target: LogPosterior, peak: Mode) -> Iterator[Mode]:
+def along_ridges(target: LogPosterior, modes: list[Mode]) -> Iterator[Mode]:
     """Where a subject has a long, thin tail that curves away from the peak, places along it.
 
     Pilot runs would seldom land there. The subject is held further and further out, and the
     others follow it.
     """
-    if not (peak.converged and ROOMY <= target.size <= FEW_DIMENSIONS):
+    peak = next((mode for mode in modes if mode.converged), None)  # and not a cloud of walkers
+    if not (peak and ROOMY <= target.size <= FEW_DIMENSIONS):
         return
     for j, side in product(range(target.size), (-1, 1)):
         row, last, gone = target.subject_slopes(peak.position)[j], peak, 0

@@ -112,7 +112,7 @@ class OwnStructure(Structure):
                 f"{twins}. The posterior holds both, so their means lie between. Keep them apart, "
                 "for instance by writing high = low + gap, with a prior that keeps gap above zero."
             )
-        modes += search.along_ridges(target, modes[0])
+        modes = [*modes, *search.along_ridges(target, modes)]
         try:
             return posterior.sample_around(modes, target, rng, size)
         except ValueError as error:

@@ -266,6 +266,29 @@ def test_an_ordinal_function_gives_each_ratings_probability():
     assert fit.probabilities()["mean"][0].to_dict() == approx({1: 0.25, 2: 0.75}, abs=1e-4)
 
 
+def test_a_thin_tail_that_curves_away_is_not_missed():
+    """Half a percent of the posterior lies where the drift fades out and the top makes up for it.
+
+    Its 0.5% quantile is from 600,000 importance samples, and a long ensemble run agrees.
+    """
+
+    def curve(x, floor, top, rate, middle, drift):
+        return floor + top / (1 + np.exp(-rate * (x - middle))) + drift * x
+
+    def noisy(x, floor, top, rate, middle, drift, sigma):
+        return bl.Normal(curve(x, floor, top, rate, middle, drift), sigma)
+
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 10, 100)
+    data = {"x": x, "y": rng.normal(curve(x, 1, 4, 2, 5, 0.2), 0.5)}
+    priors = dict.fromkeys(["floor", "top", "rate", "middle", "drift"], bl.LogNormal(0, 1.5))
+    posterior = bl.Model(noisy, data, "y", priors | {"sigma": bl.HalfNormal(3)}).sample(
+        4000, seed=1
+    )
+    assert posterior.method == "independence Metropolis"
+    assert posterior.probability("drift < 0.0788") == approx(0.005, abs=0.0025)
+
+
 def test_a_banana_keeps_its_thin_ends_without_flights():
     """The data fix a + 5b well and b badly: a straight ridge, which is bent in the logs."""
     x = np.linspace(4, 6, 40)
