@@ -88,7 +88,7 @@ def working(label: str) -> Iterator[None]:
         bar.close()
 
 
-def progress(items: Counted[T], label: str, work: float = 0) -> Iterator[T]:
+def progress(items: Counted[T], label: str) -> Iterator[T]:
     """The items, with a bar once the call has taken two seconds."""
     call, deadline = _bar.get(), _deadline.get()
     bar = call or _Bar(label)
