@@ -23,6 +23,7 @@ import numpy as np
 from scipy import sparse
 
 from bayeslab.arrays import Array
+from bayeslab.inference import roots
 
 
 class GroupTerm(Protocol):
@@ -266,7 +267,7 @@ class Factor:
 
     @cached_property
     def _inverse_root(self) -> Array:
-        return np.linalg.inv(self.root)
+        return roots.inverse(self.root)
 
 
 def _times(matrices: Array, vectors: Array) -> Array:

@@ -10,13 +10,13 @@ from bayeslab.arrays import Array
 
 
 def inverse(root: Array) -> Array:
-    """Turns a departure from the centre into sds.
+    """Turns a departure from the centre into sds. It takes a stack of roots too.
 
     >>> inverse(np.diag([2, 1e-20])).diagonal().tolist()
     [0.5, 1e+20]
     """
-    sds = np.linalg.norm(root, axis=1)
-    return np.linalg.inv(root / sds[:, None]) / sds
+    sds = np.linalg.norm(root, axis=-1, keepdims=True)
+    return np.linalg.inv(root / sds) / sds.swapaxes(-1, -2)
 
 
 def log_volume(root: Array) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from bayeslab.arrays import Array
+from bayeslab.inference import roots
 from bayeslab.inference.elimination import Factor
 from bayeslab.model.estimate import NUDGE, Estimate, shifted
 from bayeslab.model.marginal import ConditionalMode, Marginal
@@ -123,7 +124,7 @@ class GroupedEstimate(Estimate):
 
     @cached_property
     def _whiten(self) -> Array:
-        return np.linalg.inv(self.root[self.located, : len(self.located)])
+        return roots.inverse(self.root[self.located, : len(self.located)])
 
     def _allowance(self, root: Array) -> tuple[Array, Array]:
         return self._few.of(root[:, : len(self.located)] @ self._whiten, (root**2).sum(axis=1))

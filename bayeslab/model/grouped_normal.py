@@ -15,7 +15,7 @@ import numpy as np
 from bayeslab.arrays import Array
 from bayeslab.blocks import blocks, progress
 from bayeslab.distributions.transforms import onto
-from bayeslab.inference import independence, mixture
+from bayeslab.inference import independence, mixture, roots
 from bayeslab.inference.conditional import Conditional
 from bayeslab.inference.differences import NUMBERS_AT_ONCE, ByDifferences
 from bayeslab.inference.elimination import Factor
@@ -61,7 +61,7 @@ class GroupedNormal:
         self.rss = weighted @ residuals
         self.by_rows = np.append(groups.pattern.Z.T @ weighted, weighted @ X)
 
-        whiten = np.linalg.inv(linear.prior_root)
+        whiten = roots.inverse(linear.prior_root)
         self.precision = whiten.T @ whiten
         by_prior = self.precision @ (linear.prior_mean - beta)
         self.by_prior = np.append(np.zeros(groups.pattern.size), by_prior)

@@ -6,6 +6,7 @@ import numpy as np
 
 from bayeslab.arrays import Array
 from bayeslab.blocks import progress
+from bayeslab.inference import roots
 from bayeslab.inference.modes import Mode, climb
 from bayeslab.model.estimate import NoMaximum
 from bayeslab.model.marginal import CLOSELY, EXACTLY, ROUGHLY, Marginal
@@ -58,7 +59,7 @@ def _rough_root(marginal: Marginal, position: Array) -> Array:
     located, X = marginal.located()
     corner = columns.factor(mode.Zs, np.abs(mode.weights), X).root[0]
     own = slice(len(corner) - len(located), None)
-    root[np.ix_(located, located)] = np.linalg.inv(corner[own, own]).T
+    root[np.ix_(located, located)] = roots.inverse(corner[own, own]).T
     theta = slice(marginal.n_free, None)
     root[theta, theta] = np.diag(marginal.unit / np.sqrt(columns.n_levels))
     return root

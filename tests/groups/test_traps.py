@@ -148,3 +148,12 @@ def test_two_huge_crossed_factors_are_refused():
     }
     with pytest.raises(ValueError, match=r"4,001 effects crossed.*limit"):
         bl.GLM("y ~ (1 | a) + (1 | b)", data).fit()
+
+
+@pytest.mark.parametrize("unit", [1e17, 1e-17])
+def test_a_predictor_in_tiny_or_huge_units_gives_the_same_posterior(unit):
+    plain, other = (
+        bl.GLM("y ~ x + f + (1 | g)", DATA.assign(x=DATA["x"] * each)).sample(250, seed=1).draws
+        for each in (1, unit)
+    )
+    assert other["x"] * unit == pytest.approx(plain["x"], abs=1e-4)
