@@ -174,7 +174,10 @@ class Average:
             assert isinstance(rows, Regression)
             beta, X = _with_offset(rows, points)
             weights = self.weights * rows.observed.trials
-            return total_of_means(rows.family.link.inverse, beta, X, weights)[None]
+            arrays = (
+                each.astype(points.dtype) for each in (beta, X, weights)
+            )  # which may be 32 bits
+            return total_of_means(rows.family.link.inverse, *arrays)[None]
         total = np.zeros((max(len(self.outcome.categories) - 1, 1), len(points)))
         # Each piece carries its weights along, in the place of its frequencies.
         weighted = replace(rows, observed=replace(rows.observed, frequency=self.weights))

@@ -18,6 +18,7 @@ from bayeslab.effects.copies import Copies
 from bayeslab.effects.variables import Variable, groups_of, sizes_of
 from bayeslab.model.likelihood import Likelihood
 from bayeslab.model.new_groups import is_drawn
+from bayeslab.shortcuts.answers import quickly
 from bayeslab.specification.fitted import Estimated, Fitted
 
 MAX_AVERAGES = 5_000
@@ -125,9 +126,9 @@ class Question:
         thin: int = 1,
     ) -> tuple[dict[str, Array], Array | None]:
         """The columns of the answer, and a posterior's draws."""
-        fitted = self.fitted
+        fitted, first = self.fitted, next(iter(averages))
         limits.probability(level)
-        if isinstance(fitted, Estimated) and not is_drawn(next(iter(averages)).rows):
+        if isinstance(fitted, Estimated) and not is_drawn(first.rows):
             with np.errstate(all="ignore"):
                 near = averages.each(lambda average: average.near(fitted.point))
 
@@ -135,7 +136,16 @@ class Question:
                 return compare(side_by_side(near, points))
 
             return by_delta_method(fitted, quantities, level, *bounds), None
-        draws = compare(side_by_side(averages, fitted.centred_points[::thin]))
+
+        def answers(points: Array) -> Array:
+            return compare(side_by_side(averages, points))
+
+        points, rows = fitted.centred_points[::thin], first.rows
+        is_curved = self.outcome.follows_link(rows) and not self.outcome.is_linear(rows)
+        has_shortcut = is_curved and first.base is None
+        draws = (
+            quickly(answers, points, len(self.design.index)) if has_shortcut else answers(points)
+        )
         table = from_draws(draws, level)
         if not isinstance(fitted, Estimated):
             return table, draws

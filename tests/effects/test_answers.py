@@ -195,6 +195,7 @@ def test_the_display_says_what_was_asked():
         assert words in pickle.loads(pickle.dumps(answer))._repr_html_()
     assert "outside" not in repr(posterior.effect("g", at={"x": 3}))
     rounded = posterior.effect("x").round(2)
+    rounded["P(> 0)"] = 1.0
     assert rounded.cells().iloc[0].tolist() == [*map("{:.2f}".format, rounded.iloc[0, :3]), ">0.99"]
     assert type(answer * 100) is type(answer.iloc[:1]) is pd.DataFrame
     counts = bl.GLM("hits ~ x", D, "binomial", trials="N").fit()

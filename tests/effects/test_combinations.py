@@ -114,3 +114,14 @@ def test_memory_does_not_grow_with_levels_times_rows(monkeypatch):
     tracemalloc.stop()
     assert peak < 8 * fit.model.design.X.nbytes  # and not 40 times
     assert all(a.equals(b) for a, b in zip(kept, remade, strict=True))
+
+
+@pytest.mark.parametrize("step", [1, 1e-7])
+def test_many_rows_keep_the_digits_that_matter(step):
+    """Single precision is enough for a large step, and must be dropped for a tiny one."""
+    wells = bl.load("wells")
+    posterior = bl.GLM("switched ~ arsenic", wells, "binomial").sample(400, seed=1)
+    after = posterior.expected(wells.assign(arsenic=wells["arsenic"] + step))
+    by_hand = (after - posterior.expected()).mean(axis=1)
+    found = posterior.effect("arsenic", step=step).draws.to_numpy()[:, 0]
+    assert np.abs(found - by_hand).max() < 1e-3 * by_hand.std()
