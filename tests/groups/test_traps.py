@@ -150,10 +150,12 @@ def test_two_huge_crossed_factors_are_refused():
         bl.GLM("y ~ (1 | a) + (1 | b)", data).fit()
 
 
-@pytest.mark.parametrize("unit", [1e17, 1e-17])
+@pytest.mark.parametrize("unit", [1e-20, 1e17, 1e18, 1e19, 1e20])
 def test_a_predictor_in_tiny_or_huge_units_gives_the_same_posterior(unit):
+    x, z, w, y = np.random.default_rng(0).normal(size=(4, 160))
+    data = {"z": z, "w": w, "y": y, "g": np.arange(160) % 16}
     plain, other = (
-        bl.GLM("y ~ x + f + (1 | g)", DATA.assign(x=DATA["x"] * each)).sample(250, seed=1).draws
+        bl.GLM("y ~ x + z + w + (1 | g)", data | {"x": x * each}).sample(250, seed=1).draws
         for each in (1, unit)
     )
     assert other["x"] * unit == pytest.approx(plain["x"], abs=1e-4)
