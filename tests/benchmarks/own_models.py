@@ -1,6 +1,7 @@
 """Models of one's own, against emcee with a vectorised density and PyMC with nutpie.
 
-Our time is the whole call. emcee's is its sampling alone, from a ball at the posterior mean.
+Our time is the whole call, in CPU seconds, averaged over seeds. emcee's is its sampling alone, from
+a ball at the posterior mean.
 """
 
 import logging
@@ -11,7 +12,9 @@ import numpy as np
 
 import bayeslab as bl
 from benchmarks.sampling import ess
-from benchmarks.timing import figure, heading, row, seconds
+from benchmarks.timing import figure, heading, row
+
+SEEDS = 10
 
 
 def uptake(m, x, top, rate):
@@ -34,7 +37,7 @@ def names_of(curve):
     return curve.__code__.co_varnames[2 : curve.__code__.co_argcount]
 
 
-def ours(curve, x, y):
+def ours(curve, x, y, seed):
     functions = {
         uptake: lambda x, top, rate, sigma: bl.Normal(uptake(np, x, top, rate), sigma),
         sigmoid: lambda x, floor, top, rate, middle, drift, sigma: bl.Normal(
@@ -42,7 +45,7 @@ def ours(curve, x, y):
         ),
     }
     priors = dict.fromkeys(names_of(curve), bl.LogNormal(0, 1.5)) | {"sigma": bl.HalfNormal(3)}
-    return bl.Model(functions[curve], {"x": x, "y": y}, "y", priors).sample(seed=1)
+    return bl.Model(functions[curve], {"x": x, "y": y}, "y", priors).sample(seed=seed)
 
 
 def by_emcee(curve, x, y, start):
@@ -79,7 +82,10 @@ def main():
     logging.disable(logging.WARNING)
     heading("Model", "ESS a second", "emcee", "Ratio", "Seconds", "PyMC with nutpie", "Ratio")
     for name, *case in cases():
-        posterior, took = ours(*case), seconds(lambda case=case: ours(*case), budget=1)
-        rate, emcee = ess(posterior.chains.T) / took, by_emcee(*case, posterior.points.mean(axis=0))
+        start, began = ours(*case, seed=0).points.mean(axis=0), time.process_time()
+        posteriors = [ours(*case, seed) for seed in range(1, SEEDS + 1)]
+        took = (time.process_time() - began) / SEEDS
+        rate = np.mean([ess(each.chains.T) for each in posteriors]) / took
+        emcee = by_emcee(*case, start)
         pymc = by_nutpie(*case)
         row(name, *map(figure, [rate, emcee, rate / emcee, took, pymc, pymc / took]))
