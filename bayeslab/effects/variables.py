@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from bayeslab.arrays import Array
+from bayeslab.checks import tallies
 from bayeslab.design.base import Design
 from bayeslab.design.columns import MANY, Column
 from bayeslab.design.design import FormulaDesign
@@ -109,10 +110,8 @@ class Variable:
         return "day" if self.column.kind in ("dates", "durations") else "unit"
 
     def quantiles(self, shares: Any = QUARTILES) -> list[float]:
-        order = np.argsort(self.data)
-        reached = np.cumsum(self.design.observed.frequency[order])
-        places = np.searchsorted(reached, np.multiply(shares, reached[-1]))
-        return np.unique(self.data[order[places]]).tolist()
+        frequency = self.design.observed.frequency
+        return np.unique(tallies.quantiles(self.data, frequency, shares)).tolist()
 
     def read(self, given: Any) -> list[Any]:
         """A user's value, or several, as the design would hold them."""
