@@ -9,6 +9,7 @@ from scipy.special import betaincinv
 from bayeslab import limits
 from bayeslab.arrays import Array
 from bayeslab.distributions.categories import Ordinal
+from bayeslab.effects.categories import categories_of
 from bayeslab.plots import layout, splitting, style
 from bayeslab.plots.layout import colour_of
 from bayeslab.specification.fitted import Fitted
@@ -61,7 +62,7 @@ def _events(result: Fitted) -> Iterator[tuple[str, Array, Array, Array]]:
     if not (expected.discrete and np.isfinite(most).all()):
         raise ValueError(NOT_OUTCOMES)
     if isinstance(expected, Ordinal):
-        names, once = splitting.categories(design), np.ones(len(y))
+        names, once = categories_of(result.model)[1], np.ones(len(y))
         for value, name in zip(expected.values[:-1], names[:-1], strict=True):
             yield f"{design.response} ≤ {name}", each(expected.cdf(value)), y <= value, once
     elif np.max(most) == 1:

@@ -19,7 +19,8 @@ from bayeslab.specification.fitted import Sampled
 
 Names = str | Sequence[str] | None
 POINTS = 200  # of a density's curve
-PRIOR_RUN = RunSize(10_000)
+PRIOR_ITERATIONS = (500, 10_000)  # the fewest and the most
+PRIOR_NUMBERS = 2_500_000  # in one chain, which thousands of group effects could pass
 
 
 def _chosen(posterior: Sampled, names: Names, default: Sequence[str]) -> dict[str, Array]:
@@ -68,7 +69,8 @@ def density(posterior: Sampled, names: Names, prior: bool, ax: Any) -> Any:
     draws = _chosen(posterior, names, posterior.model.parameters[:9])
     panels, colour = _panels(ax, len(draws), across=3, height=2), colour_of(posterior)
     model, rng = posterior.model, generator(0, "prior")
-    before = model.printed(model.draw_prior(rng, PRIOR_RUN).draws) if prior else {}
+    size = RunSize(int(np.clip(PRIOR_NUMBERS / len(posterior.point), *PRIOR_ITERATIONS)))
+    before = model.printed(model.draw_prior(rng, size).draws) if prior else {}
     for panel, (name, values) in zip(panels, draws.items(), strict=True):
         low, high = np.quantile(values, [0.001, 0.999])
         if prior:  # widen the view towards the prior, but keep the posterior in sight

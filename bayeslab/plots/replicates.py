@@ -7,6 +7,7 @@ import numpy as np
 
 from bayeslab import limits
 from bayeslab.arrays import Array
+from bayeslab.blocks import progress
 from bayeslab.distributions.categories import Ordinal
 from bayeslab.model.likelihood import Likelihood
 from bayeslab.randomness import Seed, generator
@@ -32,7 +33,8 @@ class Replicates:
     def of(self, rows: Likelihood, most: int = MOST) -> Iterator[Array]:
         """A few data sets at a time, each from one draw: (data sets, rows)."""
         points, rng = self._points(len(rows), most)
-        for some in np.array_split(points, min(len(points), 1 + len(points) * len(rows) // PIECE)):
+        pieces = np.array_split(points, min(len(points), 1 + len(points) * len(rows) // PIECE))
+        for some in progress(pieces, "Simulating"):
             yield rows.distribution(some).draw(rng, (len(some), len(rows))) * 1.0
 
     def written_out(self, rows: Array) -> Likelihood:
@@ -78,7 +80,8 @@ class Replicates:
             return seen, np.vstack([_counts(sets, edges) for sets in self.of(some)])
         points, rng = self._points(len(rows) * len(edges), MOST)
         counts = []
-        for point in points:  # each row's repeats are shared out among the bins
+        # Each row's repeats are shared out among the bins.
+        for point in progress(points, "Simulating"):
             below = np.broadcast_to(
                 some.distribution(point[None]).cdf(edges[:, None]), (len(edges), len(rows))
             )

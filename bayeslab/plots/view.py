@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bayeslab.arrays import Array
+from bayeslab.checks import tallies
 from bayeslab.design.rows import Rows
 from bayeslab.display import number
 from bayeslab.messages import look_up
@@ -166,9 +167,9 @@ class View:
 
     def _quantile(self, column: Array, p: Any) -> Array:
         """One of the column's own values, counting each row as often as its frequency says."""
-        order = np.argsort(column)
-        counts = np.cumsum(self._frequency[order])
-        return column[order[np.searchsorted(counts, np.round(np.multiply(p, counts[-1] - 1)) + 1)]]
+        count = self._frequency.sum()
+        place = np.round(np.multiply(p, count - 1))
+        return tallies.quantiles(column, self._frequency, (place + 0.5) / count)
 
     def _splits(self, column: Any, levels: list[Any] | None) -> list[tuple[Any, Any]]:
         """Each level and its rows. A continuous column is cut into thirds."""

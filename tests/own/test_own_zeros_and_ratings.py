@@ -59,6 +59,11 @@ def test_by_hand_it_is_the_family(function, y, family):
     assert posterior.effect("x")["P(> 0)"].item() == 1
 
 
+def test_ratings_have_a_calibration_plot():
+    legend = model_of(ratings, RATINGS).fit().plot_calibration().get_legend_handles_labels()[1]
+    assert {"y ≤ 1", "y ≤ 2"} <= set(legend)
+
+
 def test_one_value_at_a_time_gives_the_same():
     def slow_zeros(x, a, b, c):
         return inflated(x, math.fsum([a]), b, c)
