@@ -7,7 +7,7 @@ from simulating import regression
 
 import bayeslab as bl
 from bayeslab.model import single_precision
-from bayeslab.shortcuts import arithmetic, columns, curvature, rows, sparse
+from bayeslab.shortcuts import answers, arithmetic, columns, curvature, precision, rows, sparse
 
 
 def quantiles(values, probabilities, whole=False):
@@ -41,6 +41,14 @@ def many_levels():
     g = np.arange(3000) % 300
     data = {"g": g, "y": np.random.default_rng(0).poisson(20, 3000)}
     return lambda: bl.GLM("y ~ C(g)", data, "poisson").sample(250, seed=1)
+
+
+def crossed_groups():
+    g, item = np.divmod(np.arange(4000), 20)
+    rng = np.random.default_rng(0)
+    eta = rng.normal(size=200)[g] + rng.normal(size=20)[item]
+    data = {"g": g, "item": item, "y": rng.random(4000) < special.expit(eta)}
+    return lambda: bl.GLM("y ~ (1 | g) + (1 | item)", data, "binomial").sample(seed=1)
 
 
 def total_of_means(inverse_link, beta, X, weights):
@@ -85,6 +93,8 @@ SHORTCUTS = {
     ),
     "total_of_means": (rows, total_of_means, lambda: an_effect("y ~ x * f", "sample")),
     "quicker": (single_precision, lambda *_: None, lambda: sampling("poisson", 1000)),
+    "agree": (precision, lambda *_: False, crossed_groups),
+    "quickly": (answers, lambda f, x, rows: f(x), lambda: an_effect("y ~ x * f", "sample")),
     "WORTH_IT": (curvature, np.inf, lambda: fitting("binomial", 50_000, 20)),
     "MANY_COLUMNS": (sparse, np.inf, many_levels),
 }

@@ -11,6 +11,7 @@ from pandas.api.types import infer_dtype
 
 from bayeslab.arrays import Array, read_only
 from bayeslab.design import columns
+from bayeslab.design.groups import Grouping
 from bayeslab.design.rows import Rows
 from bayeslab.design.table import as_frame, column_of, in_rows
 from bayeslab.distributions.observations import Observations
@@ -28,7 +29,7 @@ class Design(ABC):
     own: Rows  # the model's own rows, as opposed to new ones
     response: str
     predictors: list[str]  # the columns that the expected response depends on, offsets apart
-    groupings: Sequence[Any] = ()  # a Grouping for each group term
+    groupings: Sequence[Grouping] = ()  # one for each group term
     success: str | None = None  # the word that counts as 1, in a response of two words
 
     def __init__(self, data: Any) -> None:
@@ -129,6 +130,18 @@ class Design(ABC):
     def unit_of_rate(self) -> str:
         """What the rate scale is per."""
         return "trial"
+
+    def whose(self, groups: str, all_unseen: bool = False) -> str | None:
+        """Words for which kind of mean a prediction is. None for a model without groups."""
+        if not self.groupings:
+            return None
+        names = " and ".join(dict.fromkeys(grouping.name for grouping in self.groupings))
+        return {
+            "own": f"for each row's own {names}",
+            "new": f"for a new {names}" if all_unseen else f"for a new {names}, if unseen",
+            "typical": f"for a typical {names}",
+            "average": f"averaged over every {names}",
+        }[groups]
 
     def facts(self) -> list[str]:
         """A few words each, for the first line of a display."""

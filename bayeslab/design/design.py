@@ -26,8 +26,6 @@ from bayeslab.messages import counted, warn
 class FormulaDesign(Design):
     """`formulas` and `matrices` have an entry for "eta", and for each further formula."""
 
-    groupings: list[Grouping]
-
     def __init__(
         self,
         formula: str,

@@ -10,7 +10,6 @@ import pandas as pd
 
 from bayeslab.arrays import Array
 from bayeslab.design import columns
-from bayeslab.design.base import Design
 from bayeslab.design.formula import GroupTerm
 from bayeslab.design.matrix import Matrix
 from bayeslab.design.rows import Membership
@@ -92,19 +91,6 @@ class Grouping:
                     f"The new rows have no {column!r} {in_rows(frame.index, missing)}."
                 )
         return values
-
-
-def whose(design: Design, groups: str) -> str | None:
-    """Words for which kind of mean a prediction is. None for a model without groups."""
-    if not design.groupings:
-        return None
-    names = " and ".join(dict.fromkeys(grouping.name for grouping in design.groupings))
-    return {
-        "own": f"for each row's own {names}",
-        "new": f"for a new {names}, if unseen",
-        "typical": f"for a typical {names}",
-        "average": f"averaged over every {names}",
-    }[groups]
 
 
 def _distinct(codes: Sequence[Array]) -> tuple[Array, Array]:

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from bayeslab.design.design import FormulaDesign
-from bayeslab.design.groups import whose
 from bayeslab.effects.averages import Outcome
 from bayeslab.effects.variables import groups_of
 from bayeslab.messages import counted
@@ -81,7 +80,7 @@ def groups(outcome: Outcome) -> str | None:
     """Whose group effects the rows have. None for a model without groups."""
     if outcome.groups == "new" and (names := groups_of(outcome.design)):
         return f"for one new {' and '.join(names)}"
-    return whose(outcome.design, outcome.groups)
+    return outcome.design.whose(outcome.groups)
 
 
 def rows(outcome: Outcome) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from bayeslab.arrays import Array
 from bayeslab.blocks import progress
+from bayeslab.inference.roots import inverse, log_volume
 from bayeslab.inference.target import HasShortcut, Target
 
 # Lengths are in standard deviations of the normal curve that matches the density where we stand.
@@ -34,11 +35,11 @@ class Mode:
     @property
     def log_mass(self) -> float:
         """Laplace's approximation: height × width."""
-        return self.height + np.linalg.slogdet(self.root)[1]
+        return self.height + log_volume(self.root)
 
     def distance(self, positions: Array) -> Array:
         """From the peak, in standard deviations."""
-        return np.linalg.norm(np.linalg.solve(self.root, (positions - self.position).T), axis=0)
+        return np.linalg.norm(inverse(self.root) @ (positions - self.position).T, axis=0)
 
 
 def climb(

@@ -1,6 +1,6 @@
 """Drawing from any log density: the quickest sampler first, then slower and surer ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import ceil
 
 import numpy as np
@@ -56,34 +56,24 @@ def attempts(
     proposal, efficiency = independence.tune(target, Proposal.at(modes), pilot_rng)
 
     # In many dimensions even a bell shape is hard to propose from, but it is easy to fly through.
-    may_be_a_bell = len(modes) == 1 and modes[0].converged and not tails
-    to_beat = BEATS_A_CROWD if target.size < MANY_DIMENSIONS else BEATS_A_CROWD_IN_MANY
-    by_crowd = may_be_a_bell and not cheap and target.gradient_cost == 1 and efficiency < to_beat
+    by_crowd = not (cheap or tails) and _suits_a_crowd(target, modes, efficiency)
     if by_crowd:
         each = ceil(crowd.CROWD / chains)  # walkers to a chain
         walkers = Walkers(target, modes, proposal, tails, crowd_rng, each * chains)
         if found := crowd.draw(walkers, burn_in, ceil(iterations / each)):
-            yield Run(as_chains(found[0], iterations, chains), FLIGHTS, found[1])
+            draws, divergent = found
+            yield Run(as_chains(draws, iterations, chains), FLIGHTS, divergent)
 
     # Otherwise, propose from one Student-t curve at each peak.
-    dearer = target.gradient_cost**0.5  # where flights cost more, poorer proposals will do
-    can_grow = target.size <= FEW_DIMENSIONS * dearer**0.5
-    if tails or by_crowd:  # a crowd that has failed is a sign of a long tail
-        needed = WORTHWHILE_WITH_TAILS
-    elif can_grow and dearer > 1:
-        needed = BEATS_A_MIXTURE
-    else:
-        needed = (WORTHWHILE_IF_CHEAP if cheap else WORTHWHILE) / dearer
-    if efficiency > needed:
+    long_tailed = bool(tails) or by_crowd  # a crowd that has failed is a sign of it
+    if efficiency > (WORTHWHILE_WITH_TAILS if long_tailed else _worthwhile(target, cheap)):
         yield from independent(proposal, efficiency)
 
     # Then from a mixture of such curves, grown to fit.
-    if can_grow:
-        start = target, proposal, pilot_rng
-        stages = mixture.ever_better(*start) if dearer > 1 else [mixture.grow(*start)]
-        for proposal, efficiency in stages:
-            if efficiency > WORTHWHILE_IF_CHEAP / dearer:
-                yield from independent(proposal, efficiency)
+    for mixed, efficiency in _mixtures(target, proposal, pilot_rng):
+        proposal = mixed
+        if efficiency > WORTHWHILE_IF_CHEAP / _dearness(target):
+            yield from independent(proposal, efficiency)
 
     # Last, follow the gradient, with ever shorter steps.
     each = ceil(WALKERS / chains)
@@ -93,6 +83,39 @@ def attempts(
         draws, divergent = walkers.draw(ceil(iterations / each), thin)
         yield Run(as_chains(draws, iterations, chains), FLIGHTS, divergent)
         walkers.near_normal = False  # as that run has shown
+
+
+def _dearness(target: Target) -> float:
+    """Above 1 if there is no gradient. Flights then cost more, so poorer proposals will do."""
+    return target.gradient_cost**0.5
+
+
+def _suits_a_crowd(target: Target, modes: list[Mode], efficiency: float) -> bool:
+    to_beat = BEATS_A_CROWD if target.size < MANY_DIMENSIONS else BEATS_A_CROWD_IN_MANY
+    one_peak = len(modes) == 1 and modes[0].converged
+    return one_peak and _dearness(target) == 1 and efficiency < to_beat
+
+
+def _worthwhile(target: Target, cheap: bool) -> float:
+    """The least efficiency at which the first proposal is used."""
+    if _dearness(target) > 1 and _suits_a_mixture(target):
+        return BEATS_A_MIXTURE
+    return (WORTHWHILE_IF_CHEAP if cheap else WORTHWHILE) / _dearness(target)
+
+
+def _suits_a_mixture(target: Target) -> bool:
+    return target.size <= FEW_DIMENSIONS * _dearness(target) ** 0.5
+
+
+def _mixtures(
+    target: Target, proposal: Proposal, rng: np.random.Generator
+) -> Iterable[tuple[Proposal, float]]:
+    """With their efficiencies. Where flights are dear, it pays to go on growing one."""
+    if not _suits_a_mixture(target):
+        return []
+    if _dearness(target) > 1:
+        return mixture.ever_better(target, proposal, rng)
+    return [mixture.grow(target, proposal, rng)]
 
 
 def _thinning(efficiency: float, cheap: bool) -> int:

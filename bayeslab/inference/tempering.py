@@ -61,9 +61,8 @@ def as_modes(walkers: Array, log_mass: float, splits: int = DEEPEST_SPLIT) -> li
     if whole is None:
         return []
     best, parts = SPLIT_GAIN, None
-    longest = np.linalg.svd((walkers - whole.position) / walkers.std(axis=0), full_matrices=False)[
-        0
-    ][:, 0]
+    standardised = (walkers - whole.position) / walkers.std(axis=0)
+    longest = np.linalg.svd(standardised, full_matrices=False).U[:, 0]
     for along in [*walkers.T, longest] if splits else []:
         above = along > along.mean()
         halves = [walkers[above], walkers[~above]]
@@ -83,5 +82,5 @@ def _normal(walkers: Array, log_mass: float) -> Mode | None:
         return None
     centre = walkers.mean(axis=0)
     root = np.transpose(np.linalg.qr(walkers - centre, mode="r")) / np.sqrt(len(walkers))
-    sign, log_width = np.linalg.slogdet(root)
-    return Mode(centre, root, log_mass - log_width, converged=False) if sign else None
+    log_width = np.log(np.abs(np.diag(root))).sum()  # the determinant of a triangle
+    return Mode(centre, root, log_mass - log_width, False) if log_width > -np.inf else None

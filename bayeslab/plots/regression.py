@@ -9,7 +9,6 @@ from matplotlib.lines import Line2D
 
 from bayeslab.arrays import Array
 from bayeslab.design.base import GROUPS
-from bayeslab.design.groups import whose
 from bayeslab.effects import predictions
 from bayeslab.messages import look_up
 from bayeslab.model.regression import Regression
@@ -49,7 +48,7 @@ def regression(
         view = View(model, x, points=30, split=False)
         return levels_of_groups.in_panels(result, view, factor, kind, levels, probabilities, ax)
     view = View(model, x, by, groups=shown)
-    which_mean = style.plain(whose(model.design, shown) or "").removesuffix(", if unseen")
+    which_mean = style.plain(model.design.whose(shown, all_unseen=True) or "")
     if kind == "probability":
         return categories.probabilities(result, view, levels, which_mean, ax)
 

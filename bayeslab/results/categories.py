@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from bayeslab.blocks import working
-from bayeslab.design.groups import whose
 from bayeslab.effects.categories import band_of_category, categories_of
 from bayeslab.effects.predictions import tails
 from bayeslab.specification.fitted import Fitted
@@ -38,5 +37,5 @@ class Categories(Fitted):
             [rows.index.to_flat_index(), categories],
             names=[rows.index.name or "row", design.response],
         )
-        columns = pd.Index(["mean", "lower", "upper"], name=whose(design, groups))
+        columns = pd.Index(["mean", "lower", "upper"], name=design.whose(groups))
         return pd.DataFrame(np.hstack(table).reshape(-1, 3), index, columns)

@@ -6,7 +6,6 @@ import pandas as pd
 
 from bayeslab.arrays import Array
 from bayeslab.blocks import working
-from bayeslab.design.groups import whose
 from bayeslab.effects import predictions
 from bayeslab.effects.idle import with_idle_columns
 from bayeslab.randomness import Seed, generator
@@ -45,7 +44,7 @@ class Predictions(Fitted):
         rows = self.model.design.rows(new, scale, groups, observe=kind == "observation")
         ends = predictions.tails(level)
         band = predictions.band(self, self.model.on(rows), ends, kind, on_link=scale == "link")
-        columns = pd.Index(["mean", "lower", "upper"], name=whose(self.model.design, groups))
+        columns = pd.Index(["mean", "lower", "upper"], name=self.model.design.whose(groups))
         return pd.DataFrame(band, rows.index, columns)
 
 

@@ -19,13 +19,15 @@ class Sparse:
 
     @classmethod
     def if_worthwhile(cls, X: Array, means: Array) -> "Sparse | None":
-        if X.shape[1] < MANY_COLUMNS or np.count_nonzero(X) > FEW_ENTRIES * X.size:
+        if X.shape[1] < MANY_COLUMNS or np.count_nonzero(filled := X != 0) > FEW_ENTRIES * X.size:
             return None
         from scipy.sparse import csr_array
 
         # A column far from zero is centred outright, which keeps its digits.
-        is_full = np.count_nonzero(X, axis=0) > len(X) / 2
-        return cls(csr_array(X - means * is_full), means * ~is_full)
+        is_full = filled.sum(axis=0) > len(X) / 2
+        columns, rows = np.nonzero((filled | is_full).T)
+        entries = X[rows, columns] - (means * is_full)[columns]
+        return cls(csr_array((entries, (rows, columns)), X.shape), means * ~is_full)
 
     def __getitem__(self, rows: Any) -> "Sparse":
         return Sparse(self.X[rows], self.means)
