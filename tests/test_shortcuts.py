@@ -8,7 +8,7 @@ from scipy import special
 from simulating import regression
 
 import bayeslab as bl
-from bayeslab.shortcuts import curvature, sparse
+from bayeslab.shortcuts import curvature, precision, sparse
 
 RNG = np.random.default_rng(0)
 WIDE, TALL = RNG.normal(0, 30, (7, 400)), RNG.normal(0, 30, (400, 7))
@@ -64,6 +64,8 @@ def test_a_sparse_design_gives_the_same_fit(monkeypatch):
     plain = bl.GLM("y ~ C(g) + x", data, "poisson")
     assert quick.likelihood.predictors["eta"].linear.sparse
     assert quick.fit().summary().to_numpy() == approx(plain.fit().summary().to_numpy(), rel=1e-6)
+    short = precision.single(quick.likelihood.predictors["eta"].linear)
+    assert short.sparse.times(np.ones((2, 61), np.float32)).dtype == np.float32
     X, weights = plain.likelihood.X, RNG.normal(size=600)
     square = quick.likelihood.predictors["eta"].linear.weighted_square(weights)
     assert square == approx(X.T * weights @ X)

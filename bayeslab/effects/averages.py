@@ -174,9 +174,7 @@ class Average:
             assert isinstance(rows, Regression)
             beta, X = _with_offset(rows, points)
             weights = self.weights * rows.observed.trials
-            arrays = (
-                each.astype(points.dtype) for each in (beta, X, weights)
-            )  # which may be 32 bits
+            arrays = (each.astype(points.dtype) for each in (beta, X, weights))  # maybe 32 bits
             return total_of_means(rows.family.link.inverse, *arrays)[None]
         total = np.zeros((max(len(self.outcome.categories) - 1, 1), len(points)))
         # Each piece carries its weights along, in the place of its frequencies.

@@ -1,6 +1,6 @@
 """A quicker log posterior for the samplers, used only where it agrees with the full one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from bayeslab.shortcuts.precision import agree, single, unless_overflowed
 
 FEWEST_ROWS = 40  # with fewer, the comparisons cost more than is saved
 REACH = 4  # sds from the peak, about as far as draws go
+MARGIN = 1.5  # by which it must agree before a run, so that few runs are made in vain
 MOST_AXES = 16  # along which the two are compared
 
 
@@ -21,6 +22,8 @@ class SinglePrecision(Regression):
     @cached_property
     def _short(self) -> Regression:
         observed, predictors = single(self.observed), single(self.predictors)
+        if self.predictors["eta"].linear.sparse:  # all its rows are added up in one long sum
+            observed = replace(observed, frequency=self.observed.frequency)
         return Regression(self.parameters, observed, self.family, predictors, self.held)
 
     def __call__(self, points: Array) -> Array:
@@ -40,7 +43,7 @@ def quicker(target: LogPosterior, peak: Mode) -> LogPosterior | None:
     short = SinglePrecision(full.parameters, full.observed, full.family, full.predictors, full.held)
     axes = REACH * peak.root.T[-MOST_AXES:]
     around = target.points(peak.position + np.vstack([axes, -axes, axes / 3, -axes / 3]))
-    return LogPosterior(short, target.prior) if agree(short, full, around) else None
+    return LogPosterior(short, target.prior) if agree(short, full, around, MARGIN) else None
 
 
 def holds(quick: LogPosterior, target: LogPosterior, draws: Array) -> bool:

@@ -25,7 +25,7 @@ def single(value: Any) -> Any:
     >>> single({"x": (np.ones(2),)})["x"][0].dtype
     dtype('float32')
     """
-    if getattr(value, "dtype", None) is np.dtype(float):  # NumPy's arrays, and SciPy's sparse ones
+    if getattr(value, "dtype", "none") == np.float64:  # NumPy's arrays, and SciPy's sparse ones
         return value.astype(np.float32)
     if isinstance(value, Mapping):
         return {name: single(each) for name, each in value.items()}
@@ -46,6 +46,6 @@ def unless_overflowed(short: Function, full: Function, points: Array) -> Array:
     return found
 
 
-def agree(quick: Function, full: Function, at: Array) -> bool:
+def agree(quick: Function, full: Function, at: Array, margin: float = 1) -> bool:
     """Whether two log densities are the same at these positions, but for a constant."""
-    return bool(np.ptp(quick(at) - full(at)) < TOLERANCE)
+    return bool(np.ptp(quick(at) - full(at)) < TOLERANCE / margin)
