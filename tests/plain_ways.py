@@ -7,7 +7,16 @@ from simulating import regression
 
 import bayeslab as bl
 from bayeslab.model import single_precision
-from bayeslab.shortcuts import answers, arithmetic, columns, curvature, precision, rows, sparse
+from bayeslab.shortcuts import (
+    answers,
+    arithmetic,
+    columns,
+    curvature,
+    identity,
+    precision,
+    rows,
+    sparse,
+)
 
 
 def quantiles(values, probabilities, whole=False):
@@ -93,6 +102,7 @@ SHORTCUTS = {
     ),
     "total_of_means": (rows, total_of_means, lambda: an_effect("y ~ x * f", "sample")),
     "quicker": (single_precision, lambda *_: None, lambda: sampling("poisson", 1000)),
+    "unless_identity": (identity, lambda matrix: matrix, lambda: sampling("poisson", 600, 150)),
     "agree": (precision, lambda *_: False, crossed_groups),
     "quickly": (answers, lambda f, x, rows: f(x), lambda: an_effect("y ~ x * f", "sample")),
     "WORTH_IT": (curvature, np.inf, lambda: fitting("binomial", 50_000, 20)),

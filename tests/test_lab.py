@@ -10,7 +10,8 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from browser import NOTEBOOK, PATIENCE, lab, run_all
 
-from bayeslab.course.lab import NEWS
+from bayeslab import BayeslabWarning
+from bayeslab.course.lab import NEWS, check_widgets
 from bayeslab.course.workspace import lessons
 
 
@@ -79,3 +80,10 @@ def test_a_slider_in_lesson_04_changes_the_picture(server, page):
         "([img, old]) => img.src !== old && img.complete", arg=[picture.element_handle(), source]
     )
     assert picture.screenshot() != before
+
+
+@pytest.mark.filterwarnings("error")
+def test_widgets_that_jupyterlab_cannot_show_are_named():
+    check_widgets("8.1.0")
+    with pytest.warns(BayeslabWarning, match="ipywidgets 7.7.1.*--upgrade ipywidgets"):
+        check_widgets("7.7.1")

@@ -4,6 +4,7 @@ import os
 import secrets
 import sysconfig
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +12,7 @@ from urllib.parse import quote
 from jupyterlab.labapp import LabApp
 
 from bayeslab.course.workspace import lessons
+from bayeslab.messages import warn
 
 NEWS = "@jupyterlab/apputils-extension:announcements"  # its question covers the first lesson
 
@@ -30,8 +32,18 @@ def split(words: Sequence[str]) -> tuple[list[str], list[str]]:
     return alone, options
 
 
+def check_widgets(installed: str) -> None:
+    """ipywidgets 7 is allowed for Colab's sake, but today's JupyterLab may not show it."""
+    if installed.startswith("7."):
+        warn(
+            f"With ipywidgets {installed}, JupyterLab may show no sliders. Stop it, run "
+            "'pip install --upgrade ipywidgets', and start it again."
+        )
+
+
 def serve(folder: Path, options: Sequence[str]) -> None:
     """Run JupyterLab until it is stopped: on loopback and with a token, unless `options` differ."""
+    check_widgets(version("ipywidgets"))
     given = {word.partition("=")[0].lstrip("-").rpartition(".")[2] for word in options}
     ours = {
         "ServerApp.ip": "127.0.0.1",

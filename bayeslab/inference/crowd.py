@@ -52,7 +52,8 @@ def _refit(walkers: Walkers, positions: Array, gradients: Array) -> None:
     of_z, of_slopes = (np.atleast_2d(np.cov(each.T)) + old for each in (z, slopes))
     half = np.linalg.cholesky(of_slopes)
     squares, axes = np.linalg.eigh(half.T @ of_z @ half)
-    change = np.linalg.solve(half.T, axes * squares**0.25)  # S = change @ change.T
+    # S = change @ change.T. Turning back by axes.T keeps rounding error from choosing the axes.
+    change = np.linalg.solve(half.T, axes * squares**0.25 @ axes.T)
     shift = z.mean(axis=0) + change @ (slopes.mean(axis=0) @ change)
     root = walkers.root @ change
     root[walkers.target.logarithmic] *= SPREADS_LAG

@@ -30,7 +30,8 @@ class GroupedLikelihood:
     def __call__(self, points: Array, effects: Array) -> Array:
         total = np.zeros(len(points))
         for _, part, arguments in self._arguments(points, self.shift(effects)):
-            total += part.family.log_density(part.observed, **arguments) @ part.observed.frequency
+            by_row = part.family.log_density(part.observed, **arguments)
+            total += by_row @ part.observed.frequency.astype(float)
         return total
 
     def gradient(self, points: Array, effects: Array) -> tuple[Array, Array]:

@@ -24,6 +24,7 @@ from bayeslab.shortcuts.precision import agree
 
 NUDGE = 1e-3  # in rough sds, for curvatures by differences
 TYPICAL_ROWS = 16  # by which it is judged how the rows' weights change with the family's spreads
+MANY_ROWS = 1000  # from which single precision saves time
 
 
 class Grouped:
@@ -86,7 +87,8 @@ class Grouped:
         ]
 
     def quicker(self, theta: Array, x: Array) -> "Grouped":
-        if self.plain.family.parameters:  # as a spread wanders, so does the need for digits
+        # As a spread wanders, so does the need for digits.
+        if self.plain.family.parameters or len(self.plain) < MANY_ROWS:
             return self
         quick = copy(self)
         quick.likelihood = InSinglePrecision(self.likelihood)

@@ -63,7 +63,7 @@ class Likelihood(ABC):
         """The log-likelihood at each point: the sum of `pointwise` over the rows."""
         total = np.zeros(len(points))
         for part, some in self.in_blocks(len(points)):
-            total[some] += part.pointwise(points[some]) @ part.observed.frequency
+            total[some] += part.pointwise(points[some]) @ part.observed.frequency.astype(float)
         return total
 
     def in_blocks(self, n_points: int) -> Iterator[tuple[Self, slice]]:

@@ -18,6 +18,7 @@ from bayeslab.distributions.transforms import ORDERED, REAL, Transform, onto
 from bayeslab.inference.target import HasShortcut
 from bayeslab.model.likelihood import Likelihood
 from bayeslab.model.prior import JointPrior
+from bayeslab.shortcuts.identity import unless_identity
 
 ONE_SD = (0.1587, 0.8413)  # the quantiles of a normal that lie one sd either side of its mean
 LOG_RANGE = 200  # a start's logarithms stay within this, whose exp can still be squared
@@ -40,8 +41,9 @@ class LogPosterior(HasShortcut):
         for js, transform in self._transforms:
             self.limited[js] = transform != ORDERED
         self._to_values = np.where(self.limited[:, None], matrix, identity)
-        self._to_point = np.linalg.inv(self._to_values)
+        self._to_point = unless_identity(np.linalg.inv(self._to_values))
         self.to_subjects = np.where(self.limited[:, None], identity, matrix @ self._to_point)
+        self._to_subjects = unless_identity(self.to_subjects)
 
     def __call__(self, positions: Array) -> Array:
         total = self.likelihood(self.points(positions))
@@ -51,7 +53,7 @@ class LogPosterior(HasShortcut):
 
     def log_prior(self, positions: Array) -> Array:
         assert self.prior is not None
-        total = self.prior.log_density(self._constrain(positions) @ self.to_subjects.T)
+        total = self.prior.log_density(self._constrain(positions) @ self._to_subjects.T)
         for js, transform in self._transforms:  # a density of σ becomes one of log σ: × dσ/d log σ
             total += transform.log_jacobian(positions[:, js])
         return total
@@ -65,9 +67,9 @@ class LogPosterior(HasShortcut):
     def gradient_with(self, positions: Array, of_likelihood: Callable[[Array], Array]) -> Array:
         """By the chain rule, given the gradient of a log-likelihood in the points."""
         values = self._constrain(positions)
-        gradient = of_likelihood(values @ self._to_point.T) @ self._to_point
+        gradient = np.array(of_likelihood(values @ self._to_point.T) @ self._to_point)
         if self.prior:
-            gradient += self.prior.score(values @ self.to_subjects.T) @ self.to_subjects
+            gradient += self.prior.score(values @ self._to_subjects.T) @ self._to_subjects
         for js, transform in self._transforms:
             gradient[:, js] = transform.pull_back(positions[:, js], gradient[:, js])
             if self.prior:

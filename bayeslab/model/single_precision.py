@@ -1,6 +1,6 @@
 """A quicker log posterior for the samplers, used only where it agrees with the full one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -22,8 +22,6 @@ class SinglePrecision(Regression):
     @cached_property
     def _short(self) -> Regression:
         observed, predictors = single(self.observed), single(self.predictors)
-        if self.predictors["eta"].linear.sparse:  # all its rows are added up in one long sum
-            observed = replace(observed, frequency=self.observed.frequency)
         return Regression(self.parameters, observed, self.family, predictors, self.held)
 
     def __call__(self, points: Array) -> Array:

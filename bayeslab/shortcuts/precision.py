@@ -1,4 +1,4 @@
-"""Sums over rows in 32-bit floats, whose exp and log take a third of the time.
+"""Each row's density in 32-bit floats, whose exp and log take a third of the time.
 
 They keep seven digits. That is plenty for most log-likelihoods, and too few for some, as with
 counts in the thousands. So whoever uses them compares with the full sums: see `agree`.

@@ -141,6 +141,7 @@ def test_single_precision_is_used_only_where_it_is_enough(size, has_digits_to_sp
         warm_up(walkers, *settings)
 
     monkeypatch.setattr(grouped.Walkers, "warm_up", spy)
+    monkeypatch.setattr("bayeslab.model.grouped_target.MANY_ROWS", 60)
     bl.GLM("y ~ x + (1 | row)", data, "poisson").sample(250, seed=1)
     assert (kinds[0] is InSinglePrecision) == has_digits_to_spare
 
