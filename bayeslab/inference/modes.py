@@ -133,4 +133,10 @@ def distinct(modes: list[Mode]) -> list[Mode]:
     for mode in ranked:
         if mode.converged and all(peak.distance(mode.position) > SAME_PEAK for peak in peaks):
             peaks.append(mode)
-    return peaks or ranked[:1]
+    return [_first_to_reach(peak, modes) for peak in peaks] or ranked[:1]
+
+
+def _first_to_reach(peak: Mode, modes: list[Mode]) -> Mode:
+    """It stands for the peak. Which climber ends highest varies from one computer to another."""
+    level = (mode for mode in modes if mode.converged and mode.height > peak.height - ROUNDING)
+    return next(mode for mode in level if mode is peak or peak.distance(mode.position) < NEAR)

@@ -88,7 +88,8 @@ def settled(rows: Likelihood) -> Likelihood:
 
 
 def _bits(numbers: Array) -> Array:
-    return np.array(numbers, dtype=float).view(np.uint64)
+    """Their leading digits, since the last ones differ from one computer to another."""
+    return np.frexp(numbers)[0].astype(np.float32).view(np.uint32).astype(np.uint64)
 
 
 def _scrambled(keys: Array) -> Array:

@@ -1,5 +1,6 @@
 """Group terms that invite mistakes."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -159,3 +160,13 @@ def test_a_predictor_in_tiny_or_huge_units_gives_the_same_posterior(unit):
         for each in (1, unit)
     )
     assert other["x"] * unit == pytest.approx(plain["x"], abs=1e-4)
+
+
+def test_a_new_levels_effects_do_not_hang_on_the_draws_last_digits():
+    posterior = bl.GLM("y ~ (1 | g)", DATA).sample(250, seed=1)
+    nudged = replace(posterior.run, draws=posterior.run.draws * (1 + 1e-15))
+    first, second = (
+        each.expected({"g": "new"}, groups="new")
+        for each in (posterior, bl.Posterior(posterior.model, nudged))
+    )
+    assert second == pytest.approx(first)
