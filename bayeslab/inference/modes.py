@@ -39,7 +39,10 @@ class Mode:
 
     def distance(self, positions: Array) -> Array:
         """From the peak, in standard deviations."""
-        return np.linalg.norm(inverse(self.root) @ (positions - self.position).T, axis=0)
+        try:
+            return np.linalg.norm(inverse(self.root) @ (positions - self.position).T, axis=0)
+        except np.linalg.LinAlgError:  # a ridge too thin for a float to measure across
+            return np.full(positions.shape[:-1], np.inf)
 
 
 def climb(

@@ -85,3 +85,11 @@ def test_flights_into_a_funnel_are_counted_as_divergent():
     walkers = Walkers(Funnel(), modes, Proposal.at(modes), [], np.random.default_rng(0), 32)
     with np.errstate(all="ignore"):
         assert walkers.draw(100, 1)[1] > acceptance.FEW_DIVERGENT
+
+
+def test_a_ridge_of_no_width_is_a_peak_of_its_own():
+    from bayeslab.inference.modes import Mode, distinct
+
+    ridge = Mode(np.zeros(2), np.ones((2, 2)), 1.0, True)
+    bell, same_bell = (Mode(np.full(2, 5 + h), np.eye(2), h, True) for h in (0, 0.001))
+    assert distinct([bell, ridge, same_bell]) == [ridge, bell]
