@@ -18,6 +18,12 @@ from bayeslab.messages import warn
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::bayeslab.BayeslabWarning")
 
 
+@pytest.fixture(autouse=True)
+def unhurried(monkeypatch):
+    """A pause of the machine's must not send a move to the quicker, rougher method."""
+    monkeypatch.setattr("bayeslab.explore.patience.PATIENCE", 1000)
+
+
 @pytest.fixture(scope="module")
 def seeds():
     return bl.GLM("y ~ x + f", bl.load("seeds"), family="binomial", trials="N")
