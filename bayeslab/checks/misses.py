@@ -44,7 +44,7 @@ class Misses:
         self.regression = self.likelihood if isinstance(self.likelihood, Regression) else None
         self.family = None if self.regression is None else self.regression.family
         self.groups = [] if self.regression is None else self.regression.predictors["eta"].groups
-        self.groupings = self.design.groupings if isinstance(self.design, FormulaDesign) else []
+        self.groupings = self.design.groupings
         self.formulas = self.design.formulas if isinstance(self.design, FormulaDesign) else {}
         self.whole = self.likelihood.distribution(self.point[None])
         self.has_zero_part = isinstance(self.whole, WithZeros)

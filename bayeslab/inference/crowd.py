@@ -15,8 +15,8 @@ ACCEPTANCE = 0.72  # below this, a flight is given another leap
 FEWEST_LEAPS, MOST_LEAPS = 2, 6
 CLIFF = 30  # a slope, for each sd, that no normal curve has where walkers go
 LINGERING = 0.35  # a correlation of one draw with the next that needs longer runs
-SPREADS_LAG = 1.08  # a spread must wait for the coefficients to follow it, so it gets longer steps
 FEWEST_MOVES = 0.25  # and a share of its flights with which a walker counts as stuck
+SPREADS_LAG = 1.08  # a spread must wait for the coefficients to follow it, so it gets longer steps
 OLD_SHAPE = 2  # draws for each dimension, that the curve so far counts as
 
 

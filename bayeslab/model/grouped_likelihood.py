@@ -12,7 +12,7 @@ from scipy import sparse
 from bayeslab.arrays import Array
 from bayeslab.blocks import blocks
 from bayeslab.model.regression import Regression
-from bayeslab.shortcuts.precision import single
+from bayeslab.shortcuts.precision import single, unless_overflowed
 
 ROWS_AT_ONCE = 4000
 
@@ -65,10 +65,7 @@ class InSinglePrecision(GroupedLikelihood):
         super().__init__(short, single(full.Z))
 
     def __call__(self, points: Array, effects: Array) -> Array:
-        total = super().__call__(single(points), single(effects))
-        if (overflowed := ~np.isfinite(total)).any():
-            total[overflowed] = self.full(points[overflowed], effects[overflowed])
-        return total
+        return unless_overflowed(super().__call__, self.full, points, effects)
 
     def gradient(self, points: Array, effects: Array) -> tuple[Array, Array]:
         return super().gradient(single(points), single(effects))

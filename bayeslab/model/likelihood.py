@@ -61,7 +61,7 @@ class Likelihood(ABC):
 
     def __call__(self, points: Array) -> Array:
         """The log-likelihood at each point: the sum of `pointwise` over the rows."""
-        total = np.zeros(len(points))
+        total = np.zeros(len(points))  # added up in 64 bits, even if the rows have 32
         for part, some in self.in_blocks(len(points)):
             total[some] += part.pointwise(points[some]) @ part.observed.frequency.astype(float)
         return total

@@ -12,7 +12,7 @@ import numpy as np
 
 from bayeslab.arrays import Array
 
-Function = Callable[[Array], Array]
+Function = Callable[..., Array]
 
 # How far the error in a log density may vary. At worst that moves a mean by 0.002 sd, where
 # chance moves that of 4,000 draws by 0.016.
@@ -37,12 +37,12 @@ def single(value: Any) -> Any:
     return value
 
 
-def unless_overflowed(short: Function, full: Function, points: Array) -> Array:
-    """The short answer at each point, or the full one where that is not finite."""
-    found = short(single(points))
-    overflowed = ~np.isfinite(found).reshape(len(points), -1).all(axis=1)
+def unless_overflowed(short: Function, full: Function, *arrays: Array) -> Array:
+    """The short answer for each row of the arrays, or the full one where that is not finite."""
+    found = short(*single(arrays))
+    overflowed = ~np.isfinite(found).reshape(len(found), -1).all(axis=1)
     if overflowed.any():
-        found[overflowed] = full(points[overflowed])
+        found[overflowed] = full(*(each[overflowed] for each in arrays))
     return found
 
 
