@@ -1,5 +1,6 @@
 """Maximum likelihood, by the same Newton's method that starts the samplers."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from bayeslab.arrays import Array
 from bayeslab.distributions.families import FAMILIES
 from bayeslab.distributions.families.base import Errors, Peaks
-from bayeslab.inference.modes import Mode, climb, distinct
+from bayeslab.inference.modes import ROUNDING, Mode, climb, distinct
 from bayeslab.model import search
 from bayeslab.model.estimate import Estimate, NoMaximum, PearsonEstimate
 from bayeslab.model.least_squares import r_of_qr
@@ -16,6 +17,12 @@ from bayeslab.model.regression import Regression
 from bayeslab.model.runaway import refuse_empty_category, refuse_runaway
 
 BETTER = 1e-6  # a gain in log-likelihood that is more than rounding error
+UNEXPLAINED = 0.25  # of Σy²; a curve that follows one arm of a U leaves about half
+A_SPIKE_FITS_BETTER = (
+    "This is the best curve that the data can pin down. A spike, which meets a few responses and "
+    "is all but zero elsewhere, has a smaller deviance: check the largest responses for slips, or "
+    "try family='gamma'."
+)
 
 
 @np.errstate(all="ignore")
@@ -61,8 +68,11 @@ def _highest(likelihood: Regression, thorough: bool) -> Estimate:
 
     starts = target.positions(points)
     if thorough and likelihood.peaks is Peaks.MANY:
+        curves = search.best_curves(target)
+        if len(curves) and likelihood.is_plain:
+            return _best_curve(likelihood, target, starts, curves)
         hasty = likelihood.is_plain and not likelihood.family.has_plateau
-        modes = _all_peaks(target, starts, to_beat, hasty)
+        modes = _all_peaks(target, np.vstack([starts, curves]), to_beat, hasty)
     else:
         modes = climb(target, starts, to_beat=to_beat)
 
@@ -77,13 +87,45 @@ def _highest(likelihood: Regression, thorough: bool) -> Estimate:
         if limit and not modes:
             return limit
 
-    best = max(modes, key=lambda mode: mode.height + BETTER * mode.converged)
+    best = max(modes, key=_merit)
     if limit and best.height <= to_beat:
         again = thorough and likelihood.peaks is Peaks.MANY  # a limit may have several too
         return (_best_limit(likelihood, thorough=True) if again else None) or limit
-    estimate = _at_peak(likelihood, target.points(best.position), best)
-    refuse_runaway(likelihood, estimate, best.converged)
+    return _accepted(likelihood, target, best)
+
+
+def _merit(mode: Mode) -> float:
+    return mode.height + BETTER * mode.converged
+
+
+def _accepted(likelihood: Regression, target: LogPosterior, mode: Mode) -> Estimate:
+    """The estimate where a climb has ended, or NoMaximum if that is no true peak."""
+    estimate = _at_peak(likelihood, target.points(mode.position), mode)
+    refuse_runaway(likelihood, estimate, mode.converged)
     return estimate
+
+
+def _best_curve(
+    likelihood: Regression, target: LogPosterior, starts: Array, curves: Array
+) -> Estimate:
+    """The highest true peak, where y is normal around exp(η). `curves` are near the best ones."""
+    modes = climb(target, curves)
+    if len(curves) == 1 and _is_close(likelihood, target.points(modes[0].position)):
+        with suppress(NoMaximum):
+            return _accepted(likelihood, target, modes[0])
+    modes += _all_peaks(target, starts, -np.inf, hasty=False)
+    highest = max(modes, key=_merit)
+    for peak in distinct(modes):
+        with suppress(NoMaximum):
+            notes = (A_SPIKE_FITS_BETTER,) if highest.height > peak.height + ROUNDING else ()
+            return replace(_accepted(likelihood, target, peak), notes=notes)
+    return _accepted(likelihood, target, highest)
+
+
+def _is_close(likelihood: Regression, point: Array) -> bool:
+    """Whether so little is left unexplained that no other pattern is likely to lie in the data."""
+    observed, residuals = likelihood.observed, likelihood.residuals(point, "response")
+    return bool(observed.average(residuals**2) < UNEXPLAINED * observed.average(observed.y**2))
 
 
 def _up_a_spike(modes: list[Mode], to_beat: float) -> bool:

@@ -178,7 +178,7 @@ class Regression(Likelihood):
     def rough_point(self) -> Array:
         return self.with_coefficients(self.least_squares["eta"].coefficients[None])[0]
 
-    def scattered_points(self, rng: np.random.Generator, count: int) -> Array:
+    def scattered_coefficients(self, rng: np.random.Generator, count: int) -> Array:
         """Each fits a few rows picked at random, and so follows one pattern among several.
 
         Where the family can pass over outliers, the first follows the majority of the rows.
@@ -191,7 +191,10 @@ class Regression(Likelihood):
         beta = (solvers @ eta[picks, None])[..., 0] / lengths
         if self.family.spikes and len(self) > few:
             beta[0] = majority.coefficients(self.X, eta, self.observed.frequency, rng)
-        points = self.with_coefficients(beta)
+        return beta
+
+    def scattered_points(self, rng: np.random.Generator, count: int) -> Array:
+        points = self.with_coefficients(self.scattered_coefficients(rng, count))
         free = self.parameters.unconstrain(points)
         further = slice(self.X.shape[1], None)
         noise = rng.standard_normal(free[:, further].shape)

@@ -12,7 +12,9 @@ from bayeslab.distributions.families.base import Peaks
 from bayeslab.distributions.unbounded import Normal
 from bayeslab.inference import tempering
 from bayeslab.inference.modes import Mode, climb, distinct
+from bayeslab.model.exponential_curves import Curves
 from bayeslab.model.log_posterior import LOG_RANGE, LogPosterior
+from bayeslab.model.regression import Regression
 from bayeslab.randomness import generator
 
 ROUGHLY = 0.05  # standard deviations: near enough to a peak for a sampler to start from
@@ -55,7 +57,7 @@ def posterior_modes(target: LogPosterior) -> list[Mode]:
     if _may_have_more_peaks(target, modes[0]):
         scout = _with_fewer_rows(target, target.points(modes[0].position))
         starts = np.vstack([modes[0].position, _dispersed_starts(scout, modes[0])])
-        starts = _promising(starts, scout, target)[1:]
+        starts = np.vstack([_promising(starts, scout, target)[1:], best_curves(target)])
         modes = distinct(modes + (climb(target, starts, ROUGHLY) if len(starts) else []))
     modes = _by_mass(modes)
     if _needs_walkers(target, modes):
@@ -74,6 +76,23 @@ def likelihood_starts(target: LogPosterior) -> Array:
     scout = _with_fewer_rows(target, rough)
     scattered = scout.likelihood.scattered_points(generator(0, "starts"), _number_of_starts(scout))
     return _promising(target.positions(np.vstack([rough, scattered])), scout, target)
+
+
+def best_curves(target: LogPosterior) -> Array:
+    """If y is normal around exp(η), the positions of its best few fits by least squares."""
+    whole = target.likelihood
+    if not isinstance(whole, Regression) or whole.family.curve_weights(whole.observed) is None:
+        return np.empty((0, target.size))
+    rough = whole.rough_point()
+    scout = _with_fewer_rows(target, rough).likelihood
+    assert isinstance(scout, Regression)
+    count = FEW_PEAKS if target.size > MANY_DIMENSIONS else FEWEST_STARTS
+    scattered = scout.scattered_coefficients(generator(0, "curves"), count)
+    curves = Curves(scout)
+    beta = curves.best(curves.starts(np.vstack([rough[: whole.X.shape[1]], scattered])))
+    if scout is not whole:
+        beta = Curves(whole).best(beta)
+    return target.positions(whole.with_coefficients(beta))
 
 
 def has_say(target: LogPosterior, mode: Mode) -> Array:

@@ -155,6 +155,8 @@ class Specification:
 
     @property
     def _all_priors(self) -> Priors:
+        if all(name in self.chosen for name in self.parameters):
+            return self.chosen
         return self.structure.defaults_beside(self.chosen) | dict(self.chosen)
 
     def _spelt(self, label: str) -> str:

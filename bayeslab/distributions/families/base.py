@@ -175,6 +175,10 @@ class Family(ABC):
         """The response of which this is a normal linear model, if any: it has exact answers."""
         return None
 
+    def curve_weights(self, observed: Observations) -> Array | None:
+        """If y is normal around exp(η), each row's weight in fitting it by least squares."""
+        return None
+
     def best_at_infinity(self, observed: Observations) -> dict[str, Array]:
         """By predictor: −1 or +1 for a row that it fits best at −∞ or +∞, and otherwise 0.
 

@@ -77,6 +77,11 @@ class Gaussian(Family):
     def as_normal(self, observed: Observations) -> Array | None:
         return observed.y if self.in_units_of_y and not self.known_se else None
 
+    def curve_weights(self, observed: Observations) -> Array | None:
+        if self.in_units_of_y:
+            return None
+        return np.ones(len(observed)) if observed.se is None else observed.se**-2.0
+
     def best_at_infinity(self, observed: Observations) -> dict[str, Array]:
         return {"eta": np.where((observed.y <= 0) & self.has_plateau, -1.0, 0.0)}
 
