@@ -84,8 +84,8 @@ class GroupedTarget(Protocol):
     n_effects: int  # they come first in x
     log_sds: Array  # marks the logs of their sds in θ
 
-    def start(self) -> tuple[Array, Array]:
-        """A rough θ and x, as batches of one."""
+    def starts(self) -> list[tuple[Array, Array]]:
+        """A rough θ and x, as batches of one; and more, if they may lead to other peaks."""
 
     def stand_in(self, theta: Array, x: Array) -> StandIn:
         """Fitted to the density's slope and curvature, averaged over these positions."""

@@ -13,13 +13,14 @@ from bayeslab.arrays import Array
 from bayeslab.distributions.transforms import Positive
 from bayeslab.inference.conditional import Conditional, StandIn
 from bayeslab.inference.elimination import Factor
+from bayeslab.inference.modes import climb, distinct
 from bayeslab.inference.target import Tail
 from bayeslab.model.group_prior import GroupPrior
 from bayeslab.model.grouped_likelihood import GroupedLikelihood, InSinglePrecision
 from bayeslab.model.log_posterior import LogPosterior
 from bayeslab.model.prior import JointPrior
 from bayeslab.model.regression import Regression
-from bayeslab.model.search import NO_SAY
+from bayeslab.model.search import NO_SAY, ROUGHLY, best_curves
 from bayeslab.shortcuts.precision import agree
 
 NUDGE = 1e-3  # in rough sds, for curvatures by differences
@@ -56,9 +57,17 @@ class Grouped:
         whiten = np.linalg.inv(fixed.rough_root(self._rough))
         self._nudges = NUDGE / np.linalg.norm(whiten, axis=0)[self.located]
 
-    def start(self) -> tuple[Array, Array]:
-        theta = np.append(self.groups.start(), self._rough[[*self.spreads.values()]])
-        return theta[None], np.append(np.zeros(self.n_effects), self._rough[self.located])[None]
+    def starts(self) -> list[tuple[Array, Array]]:
+        positions = [self._rough]
+        if len(curves := best_curves(self.fixed)):
+            positions += [mode.position for mode in distinct(climb(self.fixed, curves, ROUGHLY))]
+        return [
+            (
+                np.append(self.groups.start(), position[[*self.spreads.values()]])[None],
+                np.append(np.zeros(self.n_effects), position[self.located])[None],
+            )
+            for position in positions
+        ]
 
     def points(self, theta: Array, x: Array) -> Array:
         ends = self.groups.printed(theta, x[:, : self.n_effects])

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import special, stats
+from scipy import optimize, special, stats
 
 import bayeslab as bl
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayeslab.BayeslabWarning")
 SLOPES = np.sinh(np.linspace(-2, 6.5, 4000))
+PRIORS = dict.fromkeys(["intercept", "x"], bl.StudentT(3, 0, 2.5))
+PRIORS["variance"] = bl.InverseGamma(2, 1)
+LEVELS = [0.1, 0.5, 0.9]
 
 
 def with_a_slip(seed, n=400, size=1.3):
@@ -43,24 +46,43 @@ def test_a_fit_is_the_best_curve_or_says_that_a_spike_is_better(seed, size, n):
     assert is_best or size > 1
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_posterior_follows_the_row_when_it_outweighs_the_crowd(seed):
-    data = with_a_slip(seed)
+def below(data, values):
+    """The posterior probability, under PRIORS, that the slope is below each value."""
     x, y, n = data["x"].to_numpy(), data["y"].to_numpy(), len(data)
-    heavy = bl.StudentT(3, 0, 2.5)
-    priors = {"intercept": heavy, "x": heavy, "variance": bl.InverseGamma(2, 1)}
-    draws = bl.GLM("y ~ x", data, link="log", priors=priors).sample(seed=1).draws["x"]
-
-    slopes, tops = SLOPES[::4], np.exp(np.linspace(-3, 5.5, 1500))[:, None]
+    slopes, tops = SLOPES[::4], np.exp(np.linspace(-3, 5.5, 600))[:, None]
     curves = np.exp(np.outer(slopes, x - x.max()))
     rss = y @ y - 2 * tops * (curves @ y) + tops**2 * (curves**2).sum(axis=1)
     logs = -(2 + n / 2) * np.log(1 + rss / 2) + np.log(np.gradient(slopes))
     logs += stats.t.logpdf(slopes, 3, 0, 2.5)
     logs += stats.t.logpdf(np.log(tops) - slopes * x.max(), 3, 0, 2.5)
-    below = special.softmax(special.logsumexp(logs, axis=0)).cumsum()
-    assert np.interp(np.quantile(draws, [0.1, 0.5, 0.9]), slopes, below) == approx(
-        [0.1, 0.5, 0.9], abs=0.04
+    return np.interp(values, slopes, special.softmax(special.logsumexp(logs, axis=0)).cumsum())
+
+
+def with_idle_groups(data):
+    """Their sd is held so small that the posterior is that of the model without them."""
+    priors = PRIORS | {"sd(intercept|g)": bl.HalfNormal(0.001)}
+    return bl.GLM("y ~ x + (1 | g)", data.assign(g=data.index % 8), link="log", priors=priors)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_posterior_follows_the_row_when_it_outweighs_the_crowd(seed):
+    data = with_a_slip(seed)
+    draws = bl.GLM("y ~ x", data, link="log", priors=PRIORS).sample(seed=1).draws["x"]
+    assert below(data, np.quantile(draws, LEVELS)) == approx(LEVELS, abs=0.04)
+
+
+def test_so_does_a_posterior_with_groups():
+    data = with_a_slip(2, n=100)
+    draws = with_idle_groups(data).sample(seed=1).draws["x"]
+    assert below(data, np.quantile(draws, LEVELS)) == approx(LEVELS, abs=0.04)
+
+
+def test_with_groups_two_peaks_of_like_size_bring_a_warning():
+    size = optimize.brentq(
+        lambda size: below(with_a_slip(2, 100, size), 1) - 0.9, 0.5, 2, xtol=0.01
     )
+    with pytest.warns(bl.BayeslabWarning, match="two peaks far apart"):
+        with_idle_groups(with_a_slip(2, 100, size)).sample(100, seed=1)
 
 
 @pytest.mark.parametrize("seed", range(3))
