@@ -77,6 +77,11 @@ SHORTCUTS = {
     "softplus": (arithmetic, lambda x: np.logaddexp(0, x), lambda: sampling("binomial", 1000)),
     "expm1": (arithmetic, lambda x, _: np.expm1(x), lambda: sampling("gamma", 1000)),
     "log1p": (arithmetic, lambda x, _: np.log1p(x), lambda: sampling("negative_binomial", 1000)),
+    "standard_t": (
+        arithmetic,
+        lambda rng, df, size: rng.standard_t(df, size),
+        lambda: bl.GLM(*regression("gaussian", rows=1000)[:2], "student_t").sample().simulate,
+    ),
     "log_mean_exp": (
         arithmetic,
         lambda values: special.logsumexp(values, axis=0) - np.log(len(values)),

@@ -8,7 +8,7 @@ from scipy import special
 from simulating import regression
 
 import bayeslab as bl
-from bayeslab.shortcuts import curvature, precision, sparse
+from bayeslab.shortcuts import arithmetic, curvature, precision, sparse
 
 RNG = np.random.default_rng(0)
 WIDE, TALL = RNG.normal(0, 30, (7, 400)), RNG.normal(0, 30, (400, 7))
@@ -30,6 +30,14 @@ def test_arithmetic(name):
     home, plain, _ = SHORTCUTS[name]
     for arguments in ARGUMENTS[name]:
         np.testing.assert_allclose(getattr(home, name)(*arguments), plain(*arguments), 1e-12, 1e-15)
+
+
+@pytest.mark.parametrize("df", [0.3, 1, 3, 30, 1e12])
+def test_t_draws_follow_the_t_into_its_tails(df):
+    draws = arithmetic.standard_t(np.random.default_rng(1), df, 400_000)
+    levels = np.array([1e-4, 0.01, 0.3, 0.5, 0.9, 0.999])
+    shares = (draws[:, None] < special.stdtrit(df, levels)).mean(axis=0)
+    assert (np.abs(shares - levels) < 4 * np.sqrt(levels * (1 - levels) / len(draws))).all()
 
 
 @pytest.mark.parametrize(

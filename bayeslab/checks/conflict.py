@@ -10,6 +10,7 @@ from bayeslab.display import number
 from bayeslab.model.estimate import Estimate
 from bayeslab.model.log_posterior import ONE_SD
 from bayeslab.model.prior import JointPrior
+from bayeslab.shortcuts.arithmetic import quantiles
 from bayeslab.specification.fitted import Sampled
 
 ALARM = 0.03  # the chance of an alarm when all is well, shared among the parameters
@@ -19,6 +20,7 @@ NODES = np.linspace(-5, 5, 81)  # normal scores, at whose quantiles a prior is s
 PULL, PULL_ON_SPREAD = 1, 2
 SLIGHT_PULL = 0.4  # in sds, as roughly judged from the draws alone
 NARROWED = 0.7  # a posterior's sd, beside its prior's, below which the data have the larger say
+CLEAR = 3  # sds between a posterior's mean and an end of its prior that leaves it alone
 FEWEST_DRAWS, ENOUGH_DRAWS = 100, 1000  # to judge that from
 REACH = (0.001, 0.999)  # quantiles of a prior
 MOST_NAMED = 4  # parameters, in warnings of one kind
@@ -62,7 +64,7 @@ def conflicts(posterior: Sampled) -> list[Conflict]:
     names = model.parameters[: len(prior.priors)]
     is_default = np.array([name not in model.chosen for name in names])
     is_spread = np.arange(len(names)) >= len(model.terms)
-    settled = np.median(prior.subjects(posterior.centred_points), axis=0)
+    settled = quantiles(prior.subjects(posterior.centred_points), np.array([0.5]))[:, 0]
     if isinstance(peak, Estimate):
         seen = prior.subjects(peak.point.clip(max=LARGEST))
         chance, pull = _against_estimate(posterior, peak, settled)
@@ -128,32 +130,40 @@ def _against_estimate(posterior: Sampled, peak: Estimate, settled: Array) -> tup
 
 
 @np.errstate(all="ignore")
-def _rough_pulls(posterior: Sampled) -> tuple[Array, Array]:
-    """About how many sds each prior (column) has moved each subject (row), and those sds.
+def _rough_pulls(posterior: Sampled) -> tuple[Array, Array, Array]:
+    """About how many sds each prior (column) has moved each subject (row); its mean; its sd.
 
     To first order, a prior moves the posterior by its covariance times the prior's own slope.
     """
     prior = posterior.model.joint_prior
     subjects = prior.subjects(posterior.centred_points[:ENOUGH_DRAWS])
-    covariance = np.atleast_2d(np.cov(subjects.T))
+    mean = np.ones(len(subjects)) @ subjects / len(subjects)
+    away = subjects - mean
+    covariance = away.T @ away / len(away)
     sd = np.sqrt(np.diag(covariance))
-    return covariance * prior.score(subjects.mean(axis=0)[None]) / sd[:, None], sd
+    return covariance * prior.score(mean[None]) / sd[:, None], mean, sd
 
 
 @np.errstate(all="ignore")
 def _plainly_harmless(posterior: Sampled) -> bool:
     if len(posterior.centred_points) < FEWEST_DRAWS:
         return False
-    pulls, sd = _rough_pulls(posterior)
-    low, high = posterior.model.joint_prior.quantiles(*ONE_SD)
-    limit = np.where(np.arange(len(sd)) < len(posterior.model.terms), 1, PULL_ON_SPREAD)
-    slight = np.abs(pulls.sum(axis=1)) < SLIGHT_PULL * limit
-    return bool((slight & (sd < NARROWED * (high - low) / 2)).all())
+    model, prior = posterior.model, posterior.model.joint_prior
+    pulls, mean, sd = _rough_pulls(posterior)
+    is_spread = np.arange(len(sd)) >= len(model.terms)
+    slight = np.abs(pulls.sum(axis=1)) < SLIGHT_PULL * np.where(is_spread, PULL_ON_SPREAD, PULL)
+    low, high = prior.quantiles(*ONE_SD)
+    # A spread's sd grows with its size, so one above its prior is judged in proportion.
+    width = (high - low) / 2 * np.where(is_spread, np.fmax(mean / high, 1), 1)
+    # A prior's end pulls without any slope. A spread's own end at zero is not the prior's doing.
+    least, most = np.transpose([each.support for each in prior.priors])
+    room = np.minimum(most - mean, np.where(is_spread & (least == 0), np.inf, mean - least))
+    return bool((slight & (sd < NARROWED * width) & (room > CLEAR * sd)).all())
 
 
 def _defaults_pull_most(posterior: Sampled, is_default: Array, way: Array) -> Array:
     if len(posterior.centred_points) < FEWEST_DRAWS:
         return np.zeros_like(is_default)
-    pulls, _ = _rough_pulls(posterior)
+    pulls, *_ = _rough_pulls(posterior)
     by_defaults, by_given = (way * pulls[:, js].sum(axis=1) for js in (is_default, ~is_default))
     return (by_defaults > SLIGHT_PULL) & (by_defaults > by_given)

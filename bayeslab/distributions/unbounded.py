@@ -8,7 +8,7 @@ from scipy import special
 
 from bayeslab.arrays import Array
 from bayeslab.distributions.base import Distribution, Number, Size, tails
-from bayeslab.shortcuts.arithmetic import log1p
+from bayeslab.shortcuts.arithmetic import log1p, standard_t
 
 LOG_ROOT_TWO_PI = np.log(2 * np.pi) / 2
 
@@ -101,7 +101,7 @@ class TShaped(Distribution):
         return self.centre + self.scale * special.stdtrit(self.df, p)
 
     def draw(self, rng: np.random.Generator, size: Size = None) -> Array:
-        return self.centre + self.scale * rng.standard_t(self.df, self._size(size))
+        return self.centre + self.scale * standard_t(rng, self.df, self._size(size))
 
 
 @dataclass(frozen=True, repr=False)

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.markers import MarkerStyle
 
 from bayeslab.arrays import Array
 from bayeslab.explore.artists import key
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 STEPS = 500
 LEVELS = [0.005, 0.1587, 0.8413, 0.995]  # the ends of 99%, and of a normal's mean ± sd
 STEP_SIZES = log_stops(0.01, 100, step=0.1)
+DIGIT_WIDTH = 5.2  # points, in a tick's label
 SPANS = (10, 50, 200, STEPS)  # the traces show the first of these that holds every step so far
 
 
@@ -185,24 +187,27 @@ def _draw(walk: Walk, figure: Figure) -> Move:
         traces += panels[trace].plot([], [], ".-", color=DATA, lw=0.8)
     panels["B"].set(title="Traces, over the central 90%", xticklabels=[])
     panels["C"].set(xlabel="step", xticklabels=["0", "       "])  # room for `last_step`
-    under_axis = panels["C"].get_xaxis_text1_transform(7)[0]  # where the ticks' labels are
-    look: dict[str, Any] = {"ha": "center", "va": "top", "size": 9, "color": "#555555"}
-    last_step = panels["C"].text(1, 0, "", transform=under_axis, **look)  # a label cannot move
+    under_axis = panels["C"].get_xaxis_text1_transform(10.5)[0]  # the middle of the ticks' labels
+    # A tick's label cannot move, and a marker in its shape is far quicker to draw than text.
+    (last_step,) = panels["C"].plot(1, 0, color="#555555", mew=0, clip_on=False)
+    last_step.set(transform=under_axis, in_layout=False)
+    numerals = {span: MarkerStyle(rf"$\mathdefault{{{span}}}$") for span in SPANS}
 
     def move(values: Values) -> list[Artist]:
         chain, proposals = values["chain"], values["proposals"]
-        path.set_data(*chain.T)
+        path.set_data(*chain[np.append(True, values["accepted"])].T)
         refused, shown = ~values["accepted"], _brought_in(proposals, walk.window)
         outside = (shown != proposals).any(axis=1)
         rejected.set_data(*shown[refused & ~outside].T)
         far.set_data(*shown[refused & outside].T)
         ends = np.vstack([chain[-2], proposals[-1]]) if len(proposals) else chain[[0, 0]]
-        last.set_data(*_brought_in(ends, walk.window).T)
-        now.set_data(*_brought_in(chain[-1:], walk.window).T)
+        *ends, here = _brought_in(np.vstack([ends, chain[-1]]), walk.window)
+        last.set_data(*np.transpose(ends))
+        now.set_data(*here[:, None])
         is_far = outside[-1:].any()  # then it is a thick +, like the others further out
         last.set(marker="P" if is_far else "o", markersize=9 if is_far else 5)
         span = next(each for each in SPANS if each >= values["steps"])
-        last_step.set_text(str(span))
+        last_step.set(marker=numerals[span], markersize=DIGIT_WIDTH * len(str(span)))
         for trace, parameter in zip(traces, chain.T, strict=True):
             trace.set_data(np.arange(len(chain)) / span, parameter)
             trace.set_markersize(5 if span <= SPANS[1] else 0)

@@ -42,31 +42,36 @@ class NormalLinear:
     sigma_range: tuple[float, float]
 
 
-def draw(model: NormalLinear, rng: np.random.Generator, size: int) -> Array:
-    """Draws of the coefficients and σ: (size, parameters)."""
-    n, p = model.n, len(model.z)
-    U, d, V = _svd(model.R @ model.prior_root)
-    b = U.T @ (model.z - model.R @ model.prior_mean)
+class Posterior:
+    def __init__(self, model: NormalLinear) -> None:
+        self.model = model
+        U, self.d, self.V = _svd(model.R @ model.prior_root)
+        self.b = U.T @ (model.z - model.R @ model.prior_mean)
+        ends = np.clip(2 * np.log(model.sigma_range), -LARGEST_LOG_VARIANCE, LARGEST_LOG_VARIANCE)
+        self.grid, self.cdf = _cdf(self.log_marginal, ends, model.n)
 
-    def log_marginal(log_v: Array) -> Array:
+    def log_marginal(self, log_v: Array) -> Array:
         """The formula above, as a density of log v: σ's prior gains dσ/d log v, which is σ/2."""
-        v = np.exp(log_v)
+        model, d, b, v = self.model, self.d, self.b, np.exp(log_v)
         total = v[:, None] + d**2
-        misfit = (np.log(total) + b**2 / total).sum(axis=1) + (n - p) * log_v + model.rss / v
+        misfit = (np.log(total) + b**2 / total).sum(axis=1)
+        misfit += (model.n - len(b)) * log_v + model.rss / v
         return model.log_prior_of_sigma(np.sqrt(v)) + log_v / 2 - misfit / 2
 
-    ends = np.clip(2 * np.log(model.sigma_range), -LARGEST_LOG_VARIANCE, LARGEST_LOG_VARIANCE)
-    variances = np.exp(_inverse_cdf(log_marginal, ends, n, rng.random(size)))
-    points = np.empty((size, p + 1))
-    points[:, p] = np.sqrt(variances)
-    for some in blocks(size, p, size=NUMBERS_AT_ONCE):
-        v = variances[some]
-        total = v + d[:, None] ** 2
-        # Rotating the noise too makes the draws move smoothly when a prior does.
-        noise = V.T @ rng.standard_normal((p, len(v)))
-        w = (d * b)[:, None] / total + np.sqrt(v / total) * noise
-        points[some, :p] = (model.prior_root @ V @ w).T + model.prior_mean
-    return points
+    def draw(self, rng: np.random.Generator, size: int) -> Array:
+        """Draws of the coefficients and σ: (size, parameters)."""
+        model, d, b, V, p = self.model, self.d, self.b, self.V, len(self.b)
+        variances = np.exp(np.interp(rng.random(size), self.cdf, self.grid))
+        points = np.empty((size, p + 1))
+        points[:, p] = np.sqrt(variances)
+        for some in blocks(size, p, size=NUMBERS_AT_ONCE):
+            v = variances[some]
+            total = v + d[:, None] ** 2
+            # Rotating the noise too makes the draws move smoothly when a prior does.
+            noise = V.T @ rng.standard_normal((p, len(v)))
+            w = (d * b)[:, None] / total + np.sqrt(v / total) * noise
+            points[some, :p] = (model.prior_root @ V @ w).T + model.prior_mean
+        return points
 
 
 def _svd(matrix: Array) -> tuple[Array, Array, Array]:
@@ -75,10 +80,8 @@ def _svd(matrix: Array) -> tuple[Array, Array, Array]:
     return U, d * work[0] / work[1], V
 
 
-def _inverse_cdf(
-    log_density: Callable[[Array], Array], ends: Array, n: int, uniform: Array
-) -> Array:
-    """Quantiles of a density in log v, on a grid that is refined wherever there may be mass."""
+def _cdf(log_density: Callable[[Array], Array], ends: Array, n: int) -> tuple[Array, Array]:
+    """A grid in log v that is refined wherever there may be mass, and the CDF at each point."""
     grid = np.linspace(ends[0] + INSIDE, ends[1] - INSIDE, FIRST_POINTS)
     heights = log_density(grid)
     for _ in range(REFINEMENTS):
@@ -103,4 +106,4 @@ def _inverse_cdf(
         )
     density = np.exp(heights - heights.max())
     cdf = np.append(0, np.cumsum((density[:-1] + density[1:]) * np.diff(grid)))
-    return np.interp(uniform * cdf[-1], cdf, grid)
+    return grid, cdf / cdf[-1]

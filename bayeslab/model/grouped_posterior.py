@@ -23,7 +23,6 @@ from bayeslab.shortcuts.memory import keep_freed_memory
 FEW_SPREADS = 4  # with more, their marginal posterior is no quicker to draw from than the whole
 
 
-@np.errstate(all="ignore")  # samplers try wild values, and reject those that overflow
 def sample(
     likelihood: Regression,
     prior: JointPrior,

@@ -1,7 +1,8 @@
 """Drawing from a posterior: exactly where that is possible, and otherwise by Markov chains."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -20,19 +21,23 @@ from bayeslab.model.regression import Regression
 OVERFLOW = 500  # a logarithm whose exp is near the end of what a float can hold
 FEW = 0.005  # a share of the draws that may lie so far out
 
+Sampler = Callable[[np.random.Generator, RunSize], Run]  # the run's draws are points
 
-@np.errstate(all="ignore")  # samplers try wild values, and reject those that overflow
-def sample(
-    likelihood: Likelihood, prior: JointPrior, rng: np.random.Generator, size: RunSize
-) -> Run:
-    """A run whose draws are points."""
+
+@np.errstate(all="ignore")  # searches try wild values, and reject those that overflow
+def sampler(likelihood: Likelihood, prior: JointPrior) -> Sampler:
+    """Choose the method, and do all of its work that is the same for every seed."""
     if model := as_normal_linear(likelihood, prior):
-        points = exact.draw(model, rng, size.draws)
-        return Run(points.reshape(size.iterations, size.chains, -1), "exact, independent draws")
+        return partial(_sample_exactly, exact.Posterior(model))
     target = LogPosterior(likelihood, prior)
     if saturated.applies(target):
-        return _sample_in_tube(target, rng, size)
-    return sample_around(search.posterior_modes(target), target, rng, size)
+        return partial(_sample_in_tube, target)
+    return partial(sample_around, search.posterior_modes(target), target)
+
+
+def _sample_exactly(posterior: exact.Posterior, rng: np.random.Generator, size: RunSize) -> Run:
+    points = posterior.draw(rng, size.draws)
+    return Run(points.reshape(size.iterations, size.chains, -1), "exact, independent draws")
 
 
 def sample_around(

@@ -27,6 +27,8 @@ class JointPrior:
     def points(self, subjects: Array) -> Array:
         """The points that have these subjects."""
         finite = np.isfinite(subjects)  # a draw that has overflowed must not spoil the others
+        if finite.all():
+            return subjects @ self._inverse.T
         points = np.where(finite, subjects, 0) @ self._inverse.T
         return np.where(finite, points, subjects)
 
@@ -51,7 +53,7 @@ class JointPrior:
 
     @np.errstate(all="ignore")
     def draw(self, rng: np.random.Generator, size: int) -> Array:
-        subjects = np.column_stack([prior.draw(rng, size) for prior in self.priors])
+        subjects = np.array([prior.draw(rng, size) for prior in self.priors]).T
         for parameter in self.parameters:
             if parameter.transform == ORDERED:
                 place = self.parameters.places[parameter.name]

@@ -20,6 +20,7 @@ from bayeslab.specification import given_priors
 from bayeslab.specification.specification import Evidence, Specification
 from bayeslab.specification.structure import Structure
 
+SAFELY_SQUARED = 1e150  # a draw below this cannot overflow, even as a variance
 CENTRED = "A centred prior applies with the other predictors at their means."
 
 
@@ -134,6 +135,8 @@ class BaseModel(Unchangeable, Specification, Displayed):
         """
         size = limits.run_size(n_iterations, n_chains, 0, self.structure.parameters.size)
         prior = Posterior(self, self.draw_prior(generator(seed, "prior"), size), from_prior=True)
+        if np.abs(prior.centred_points).max() < SAFELY_SQUARED:
+            return prior
         if infinite := [name for name in self.parameters if np.isinf(prior.draws[name]).any()]:
             warn(
                 f"The prior on {listing(infinite)} is so vague that some draws are too large for a "

@@ -61,9 +61,12 @@ def match(value: float, data: np.ndarray, with_ranks: bool) -> Match:
     if with_ranks:
         statistics |= {name: rank(data) for name, rank in RANKS.items()}
 
-    digit, data_digit = float(last_digit(value)), float(last_digit(near).min())
-    finest = min(digit, data_digit)
+    digit = float(last_digit(value))
     found = {name for name, exact in statistics.items() if agree(exact, value, digit)}
+    if not (found or agree(total, value, digit)):
+        return Match(found)
+    data_digit = float(last_digit(near).min())
+    finest = min(digit, data_digit)
     # 7 is no sum of 3.1 and 3.5, but 704 may be one of 301.1 and 402.5.
     if agree(total, value, digit if abs(value) > 100 * digit else finest):
         found.add("sum")

@@ -103,13 +103,13 @@ class Delimited:
             masked = [body[a + 1 : b].translate(MASK_DIGITS) for a, b in pairwise([-1, *ends])]
         places, distinct = pd.factorize(np.fromiter(masked, dtype=object, count=rows))
         del masked
-        table = self._parse(b"\n".join([*distinct, b""]), width, dtype="category", na_filter=False)
-        columns = [column.cat for _, column in table.items()]
-        shapes = [
-            [str(shape).replace(MASK, "0") for shape in each.categories.tolist()]
-            for each in columns
-        ]
-        return shapes, [each.codes.to_numpy().take(places) for each in columns]
+        table = self._parse(b"\n".join([*distinct, b""]), width, dtype=object, na_filter=False)
+        shapes, codes = [], []
+        for column in table.to_numpy().T:
+            which, own = pd.factorize(column)
+            shapes.append([shape.replace(MASK, "0") for shape in own])
+            codes.append(which.astype(np.min_scalar_type(-len(own))).take(places))
+        return shapes, codes
 
     def _parse(self, body: bytes, width: int, **options: Any) -> pd.DataFrame:
         return pd.read_csv(

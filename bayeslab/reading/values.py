@@ -50,7 +50,7 @@ def usual_mark(table: Table) -> str:
 
 def rough(column: Column, usual: str) -> np.ndarray:
     """The numbers of a column that may have words too, with no question asked."""
-    marks = [mark for mark in ".," if UNDER[mark] in column.forms]
+    marks = [mark for mark in ".," if UNDER[mark].value in column.forms]
     return column.numbers(marks[0] if len(marks) == 1 else usual)
 
 

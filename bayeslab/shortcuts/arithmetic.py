@@ -28,6 +28,13 @@ def log1p(x: Array, magnified_by: Any) -> Array:
     return np.log1p(x) if np.max(magnified_by) > HARMLESS else np.log(1 + x)
 
 
+def standard_t(rng: np.random.Generator, df: Any, size: Any) -> Array:
+    """rng.standard_t, as the shadow on one axis of a point at a random angle (Bailey, 1994)."""
+    angle = 2 * np.pi * rng.random(size, np.float32)
+    with np.errstate(over="ignore"):  # as it does for a tiny df
+        return np.sqrt(df * expm1(rng.standard_exponential(size) * (2 / df), df)) * np.cos(angle)
+
+
 def log_mean_exp(values: Array) -> Array:
     """scipy.special.logsumexp down each column, less the log of its length."""
     top = values.max(axis=0)

@@ -1,16 +1,15 @@
 """The Bayesian half of a regression with group effects: its priors, and draws."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from bayeslab.arrays import Array
-from bayeslab.inference.target import Run
-from bayeslab.limits import RunSize
 from bayeslab.model import grouped_posterior
 from bayeslab.model.group_prior import TermPrior
 from bayeslab.model.likelihood import Likelihood
+from bayeslab.model.posterior import Sampler
 from bayeslab.model.regression import Regression
 from bayeslab.specification.group_priors import GroupSpreads
 from bayeslab.specification.regression import RegressionStructure
@@ -35,12 +34,10 @@ class GroupedSampling(RegressionStructure):
     def defaults_beside(self, chosen: Priors) -> dict[str, Any]:
         return self.default_priors | self._group_defaults(chosen)
 
-    def sample(
-        self, likelihood: Likelihood, priors: Priors, rng: np.random.Generator, size: RunSize
-    ) -> Run:
+    def sampler(self, likelihood: Likelihood, priors: Priors) -> Sampler:
         assert isinstance(likelihood, Regression)
         prior, of_terms = self.joint_prior(priors), self._term_priors(priors)
-        return grouped_posterior.sample(likelihood, prior, of_terms, rng, size)
+        return partial(grouped_posterior.sample, likelihood, prior, of_terms)
 
     def sample_prior(self, priors: Priors, rng: np.random.Generator, count: int) -> Array:
         prior, of_terms = self.joint_prior(priors), self._term_priors(priors)

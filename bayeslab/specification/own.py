@@ -1,6 +1,7 @@
 """The structure of a model that is a function of the student's own."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -96,8 +97,10 @@ class OwnStructure(Structure):
         assert isinstance(likelihood, OwnLikelihood)
         return own_maximum.solve(likelihood.unguarded(), self.joint_prior(self.first_priors))
 
-    @np.errstate(all="ignore")
-    def sample(
+    def sampler(self, likelihood: Likelihood, priors: Priors) -> posterior.Sampler:
+        return partial(self._sample, likelihood, priors)
+
+    def _sample(
         self, likelihood: Likelihood, priors: Priors, rng: np.random.Generator, size: RunSize
     ) -> Run:
         assert isinstance(likelihood, OwnLikelihood)

@@ -15,6 +15,7 @@ from bayeslab.limits import RunSize
 from bayeslab.messages import listing
 from bayeslab.model.estimate import Estimate, NoMaximum
 from bayeslab.model.likelihood import Likelihood
+from bayeslab.model.posterior import Sampler
 from bayeslab.model.prior import JointPrior
 from bayeslab.specification import given_priors
 from bayeslab.specification.structure import Priors, Structure
@@ -87,9 +88,10 @@ class Specification:
     def joint_prior(self) -> JointPrior:
         return self.structure.joint_prior(self._all_priors)
 
+    @np.errstate(all="ignore")  # samplers try wild values, and reject those that overflow
     def draw(self, rng: np.random.Generator, size: RunSize) -> Run:
         """Points from the posterior."""
-        return self.structure.sample(self.likelihood, self._all_priors, rng, size)
+        return self._sampler(rng, size)
 
     def draw_prior(self, rng: np.random.Generator, size: RunSize) -> Run:
         points = self.structure.sample_prior(self._all_priors, rng, size.draws)
@@ -107,13 +109,15 @@ class Specification:
     def printed(self, points: Array) -> dict[str, Array]:
         """Each parameter's values as users see them, with the variance beside sigma."""
         structure, values = self.structure, {}
-        columns = np.array(points[..., : len(structure.parameters.labels)])
-        # This is columns @ to_printed.T, but for the zeros in it: θ may be ∞, and ∞ × 0 is NaN.
+        labels = structure.parameters.labels
+        rows = np.array(np.moveaxis(points[..., : len(labels)], -1, 0), order="C")  # one for each
+        # This is to_printed @ rows, but for the zeros in it: θ may be ∞, and ∞ × 0 is NaN.
         change = structure.to_printed - np.eye(len(structure.to_printed))
-        slopes = np.flatnonzero(change.any(axis=0))
-        columns[..., : len(change)] += columns[..., slopes] @ change[:, slopes].T
-        for j, label in enumerate(structure.parameters.labels):
-            values[label] = columns[..., j]
+        moved, slopes = np.flatnonzero(change.any(axis=1)), np.flatnonzero(change.any(axis=0))
+        flat = rows.reshape(len(labels), -1)
+        flat[moved] += change[moved][:, slopes] @ flat[slopes]
+        for j, label in enumerate(labels):
+            values[label] = rows[j, ...]
             if label in structure.squares:
                 with np.errstate(over="ignore"):
                     values[structure.squares[label]] = values[label] ** 2
@@ -152,6 +156,10 @@ class Specification:
         """The lines that head the displays of the model and of its results."""
         facts = [*self.structure.facts(), *self.design.facts()]
         return [", ".join(facts), *self.design.remarks(), *self.structure.remarks()]
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return self.structure.sampler(self.likelihood, self._all_priors)
 
     @property
     def _all_priors(self) -> Priors:

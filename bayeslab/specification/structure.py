@@ -13,8 +13,6 @@ from bayeslab.design.rows import Rows
 from bayeslab.distributions.base import Distribution
 from bayeslab.distributions.parameter import Parameter
 from bayeslab.distributions.positive import SquareRoot
-from bayeslab.inference.target import Run
-from bayeslab.limits import RunSize
 from bayeslab.model import posterior
 from bayeslab.model.estimate import Estimate
 from bayeslab.model.likelihood import Likelihood
@@ -112,10 +110,8 @@ class Structure(ABC):
             to_subjects = np.where(centred[:, None], self.to_centred, self.to_printed)
         return JointPrior(self.parameters, each, to_subjects)
 
-    def sample(
-        self, likelihood: Likelihood, priors: Priors, rng: np.random.Generator, size: RunSize
-    ) -> Run:
-        return posterior.sample(likelihood, self.joint_prior(priors), rng, size)
+    def sampler(self, likelihood: Likelihood, priors: Priors) -> posterior.Sampler:
+        return posterior.sampler(likelihood, self.joint_prior(priors))
 
     def sample_prior(self, priors: Priors, rng: np.random.Generator, count: int) -> Array:
         return self.joint_prior(priors).draw(rng, count)

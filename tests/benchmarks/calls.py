@@ -82,7 +82,7 @@ def posteriors(size):
         return bl.Posterior(model, posterior.run)
 
     return {
-        "`sample`": (model.sample,),
+        "`sample`": (lambda: model.with_priors({}).sample(),),  # a model remembers its peaks
         "`sample_prior`": (model.sample_prior,),
         "`summary`": (lambda: anew().summary(), lambda: arviz.summary(theirs)),
         "`ess`": (lambda: anew().ess(), lambda: arviz.ess(theirs)),

@@ -4,9 +4,7 @@ Needs the `peers` extra. It also proves that `require` works in nbgrader's test 
 """
 
 import argparse
-import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -16,14 +14,12 @@ from pathlib import Path
 
 import nbformat
 import pandas as pd
-from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.capture import capture_output
-from nbformat.v4 import new_code_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_notebook
 
 from bayeslab.course.assignments.definition import shipped
-from bayeslab.course.assignments.notebooks import notebook
 from bayeslab.course.assignments.store import Store
 from bayeslab.course.exercises.kinds import Numbers
+from benchmarks.solving import hand_in, worked
 
 # A child's peak memory starts from its parent's, so a small process stands between.
 MEASURE = """
@@ -59,30 +55,13 @@ def command(folder, *arguments):
     )
 
 
-def worked(store, student, wrong=False):
-    """A worked solution, really run. A `wrong` one misses the numbers, so is tested for copying."""
-    record = store.record(student.id)
-    text = notebook(store.assignment, student, record["tables"], record["key"])
-    solved, shell = nbformat.from_dict(json.loads(text)), InteractiveShell.instance()
-    for cell in solved.cells:
-        if cell.cell_type == "code":
-            if wrong:
-                cell.source = re.sub(r'(record\("odds_ratio", )', r"\g<1>1.1 * ", cell.source)
-            with capture_output() as captured:
-                shell.run_cell(cell.source).raise_error()
-            cell.outputs = [new_output("display_data", x.data) for x in captured.outputs]
-    return solved
-
-
 def ours(folder, name, size):
     """Seconds to assign, seconds to grade, and the peak megabytes of each."""
-    (folder / "in").mkdir(parents=True)
+    folder.mkdir(parents=True)
     (folder / "roster.csv").write_text("\n".join(["id", *map(str, range(size))]), encoding="utf-8")
     setting = command(folder, "bayeslab", "assign", name, "--roster", "roster.csv", "-o", "course")
     store = Store(folder / "course", name)
-    for i, student in enumerate(store.students.values()):
-        text = json.dumps(worked(store, student, wrong=i % 2))
-        (folder / "in" / f"{i}.ipynb").write_text(text, encoding="utf-8")
+    hand_in(folder / "course", name, folder / "in")
     marking = command(folder, "bayeslab", "grade", "course", "in")
     marks = pd.read_csv(store.results / "grades.csv")["automatic"]
     assert marks.notna().all() and marks[::2].median() == store.assignment.points - 3

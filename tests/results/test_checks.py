@@ -78,6 +78,23 @@ def test_prior_conflict(name, prior):
     assert report.problems == ["prior conflict"]
 
 
+@pytest.mark.parametrize(
+    "name, prior",
+    [
+        ("x", bl.Uniform(0, 1)),
+        ("x", bl.HalfNormal(3)),
+        ("x", bl.Exponential(0.3)),
+        ("sigma", bl.Uniform(0, 0.3)),
+        ("sigma", bl.Uniform(5, 50)),
+    ],
+)
+def test_a_prior_whose_range_shuts_out_the_data_is_a_conflict(name, prior):
+    x, noise = np.random.default_rng(0).standard_normal((2, 50))
+    model = bl.GLM("y ~ x", {"x": x, "y": noise - 2 * x}, priors={name: prior})
+    with pytest.warns(bl.BayeslabWarning, match=f"the prior for '{name}'"):
+        model.sample(seed=1)
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_vague_prior_on_the_variance_is_no_conflict():
     model = bl.GLM(
