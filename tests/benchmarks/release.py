@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,7 +18,7 @@ ROOT = Path(__file__).parents[2]
 RELEASE = "f0e063e"
 WORSE = 1.2  # a cost that has grown by more than this is listed
 TURNS = 7  # for each job and release; the best one counts
-ENOUGH = 8  # seconds, after which a job gets no more turns, unless it looks worse
+ENOUGH = 12  # seconds, after which a job gets no more turns, unless it looks worse
 
 
 def unpack(folder):
@@ -48,11 +49,12 @@ def worker(code, release, section):
 
 
 def compared(name, then, now):
-    old, new = [], []
+    old, new, start = [], [], time.perf_counter()
     for turn in range(TURNS):
         old.append(then(name))
         new.append(now(name))
-        if turn and sum(old) > ENOUGH * (1 if min(new) < WORSE * min(old) else 4):
+        spent = time.perf_counter() - start
+        if spent > ENOUGH * (1 if min(new) < WORSE * min(old) else 4) and turn:
             break
     return min(old), min(new)
 

@@ -8,6 +8,7 @@ import io
 import itertools
 import json
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,7 +26,6 @@ import bayeslab as bl
 
 SCRATCH = tempfile.TemporaryDirectory()
 BUDGET = 0.1  # seconds for which a quick call is repeated
-STUDENTS = 100
 FIT_SIZES = [(100, 1, 2), (1000, 1, 2), (100_000, 20, 0), (10_000, 1, 200)]
 POSTERIOR_SIZES = [(100, 2), (1000, 2), (5000, 20)]
 EXPLORERS = {
@@ -86,6 +86,12 @@ def program(*arguments):
     subprocess.run(command, check=True, capture_output=True, cwd=SCRATCH.name)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def megabytes(*arguments):
+    """Its peak memory. A child's starts from its parent's, so a small process stands between."""
+    command = [sys.executable, "-c", PEAK, sys.executable, "-P", *map(str, arguments)]
+    return int(subprocess.run(command, check=True, capture_output=True).stdout) / 1e3
 
 
 def linear_model(data):
@@ -185,18 +191,13 @@ def linear_models():
 
 
 def many_rows():
-    def megabytes(rows):
-        """The peak of a new process. A child's starts from its parent's, so PEAK is between."""
-        command = [sys.executable, "-c", PEAK, sys.executable, "-P", "-c", f"rows = {rows}{LARGE}"]
-        return int(subprocess.run(command, check=True, capture_output=True).stdout) / 1e3
-
     for rows in (1000, 10_000, 100_000):
         make = maker("binomial", None, rows, 20)[0]
         yield f"sample, {rows}", partial(cpu, bl.GLM.sample, make)
         posterior = make().sample()
         for verb in ("predict", "dic", "waic", "loo"):
             yield f"{verb}, {rows}", partial(cpu, getattr(posterior, verb))
-        yield f"memory, {rows}, MB", partial(megabytes, rows)
+        yield f"memory, {rows}, MB", partial(megabytes, "-c", f"rows = {rows}{LARGE}")
     data = maker("gaussian", None, 1_000_000, 20)[1]
     yield "LinearModel, 1000000", partial(cpu, lambda: linear_model(data).sample())
 
@@ -259,25 +260,33 @@ def lessons():
 
 
 def marking():
-    roster, courses = Path(SCRATCH.name, "roster.csv"), itertools.count()
-    roster.write_text("\n".join(["id", *map(str, range(STUDENTS))]), encoding="utf-8")
-    latest = {}
+    courses, latest = itertools.count(), {}
 
-    def assign(path):
-        latest[path] = Path(SCRATCH.name, f"course-{next(courses)}")
-        return program("-m", "bayeslab", "assign", path, "--roster", roster, "-o", latest[path])
+    def assign(measure, path, students):
+        roster = Path(SCRATCH.name, "roster.csv")
+        roster.write_text("\n".join(["id", *map(str, range(students))]), encoding="utf-8")
+        course = Path(SCRATCH.name, f"course-{next(courses)}")
+        latest.setdefault((path, students), course)
+        return measure("-m", "bayeslab", "assign", path, "--roster", roster, "-o", course)
 
-    def grade(path):
+    def grade(measure, path, students):
         from benchmarks.solving import hand_in
 
-        folder = Path(SCRATCH.name, f"in-{latest[path].name}")
-        if not folder.exists():
-            hand_in(latest[path], path.stem, folder)
-        return program("-m", "bayeslab", "grade", latest[path], folder)
+        if (path, students) not in latest:
+            assign(program, path, students)
+        course, copy = latest[path, students], Path(SCRATCH.name, f"course-{next(courses)}")
+        if not (folder := course.with_suffix(".in")).exists():
+            hand_in(course, path.stem, folder)
+        return measure("-m", "bayeslab", "grade", shutil.copytree(course, copy), folder)
 
-    for path in sorted(Path(RELEASE, "lessons", "assignments").glob("*.py")):
-        yield f"assign, {path.stem}", partial(assign, path)
-        yield f"grade, {path.stem}", partial(grade, path)
+    paths = sorted(Path(RELEASE, "lessons", "assignments").glob("*.py"))
+    for verb, path in itertools.product([assign, grade], paths):
+        is_scaled = path.stem == "logistic"
+        for students in (10, 100, 1000) if is_scaled else (100,):
+            name = f"{verb.__name__}, {path.stem}, {students}"
+            yield name, partial(verb, program, path, students)
+            if is_scaled:
+                yield f"{name}, MB", partial(verb, megabytes, path, students)
 
 
 SECTIONS = [sampling, fits, posteriors, linear_models, many_rows, explorers, reading, starting]
