@@ -155,9 +155,10 @@ def _unknown_release(result: Result, store: Store) -> list[str]:
     """Numbers that are wrong by every key here may be right under the student's own release."""
     if not (result.file and any(each.is_unexplained for each in result.marks)):
         return []
-    if result.file.release in releases(store.record(result.student.id)):
+    release = result.file.release
+    if release == __version__ or release in releases(store.record(result.student.id)):
         return []
-    theirs = result.file.release or "0.1.0"
+    theirs = release or "0.1.0"
     return [f"It was answered with bayeslab {theirs}, and you have {__version__}."]
 
 

@@ -75,6 +75,10 @@ class Store:
     def students(self) -> dict[str, Student]:
         return {each["id"]: Student(**each) for each in self.settings.get("students", [])}
 
+    @cached_property
+    def _source_digest(self) -> str:
+        return digest(self.assignment.source)
+
     def secret(self, *parts: Any) -> str:
         """Hexadecimal digits that only the holder of the course key can work out."""
         return hmac.new(self._key, json.dumps([self.name, *parts]).encode(), "sha256").hexdigest()
@@ -100,7 +104,7 @@ class Store:
     def record(self, student: str) -> dict[str, Any]:
         """The student's `tables` and the `key` to them."""
         record = load(self.record_path(student))
-        if record["source"] != digest(self.assignment.source):
+        if record["source"] != self._source_digest:
             raise ValueError(
                 f"The answers in {self.private} were not worked out from {self.source.name} as it "
                 "is now. Run `bayeslab assign` again: nobody's data will change."

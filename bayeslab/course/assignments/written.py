@@ -25,6 +25,7 @@ WIDTHS = {"id": 14, "question": 14, "answer": 70, "mark": 7, "out_of": 7, "comme
 WIDTHS |= {"model_answer": 60, "code": 22, "state": 12}
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 GREY = "FF808080"
+WRAPPED = Alignment(wrap_text=True, vertical="top")
 
 Row = dict[str, str]  # by heading
 
@@ -177,7 +178,7 @@ class WrittenSheet:
             self._headings.append(heading)
             _head(self._sheet, len(self._headings), heading)
         cell = self._sheet.cell(line, self._headings.index(heading) + 1)
-        cell.alignment = Alignment(wrap_text=True, vertical="top")
+        cell.alignment = WRAPPED
         if isinstance(value, str):
             cell.value = NOT_XML.sub("", value)
             cell.data_type, cell.quotePrefix = "s", True  # never a formula

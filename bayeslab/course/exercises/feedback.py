@@ -3,6 +3,7 @@
 import html
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from bayeslab.plots import style
@@ -16,6 +17,7 @@ HEADINGS = {
 }
 
 
+@lru_cache(256)  # every student's page has the same hints
 def as_html(text: str) -> str:
     """Text as HTML, with `backticks` as code.
 

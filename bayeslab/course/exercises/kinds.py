@@ -54,8 +54,8 @@ class Numbers(Kind):
         return margins(runs, self.tolerance)
 
     def share(self, value: Any, reference: Any) -> float:
-        right = near(value, reference, rounded=self.tolerance != 0)
-        return float(right.mean() if self.names else right.all())
+        right = near(value, reference, rounded=self.tolerance != 0).tolist()
+        return sum(right) / len(right) if self.names else float(all(right))
 
     def is_nearer(self, value: Any, wrong: Any, right: Any) -> bool:
         return nearer(value, wrong, right)

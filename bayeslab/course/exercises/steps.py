@@ -4,7 +4,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ class Step:
     def name(self) -> str:
         return self.code.__name__
 
-    @property
+    @cached_property
     def text(self) -> str:
         """The docstring: in an assignment, what the student reads."""
         return inspect.getdoc(self.code) or ""

@@ -1,5 +1,6 @@
 """How near is near enough: rounding, arithmetic and Monte Carlo error."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -44,9 +45,9 @@ def rounding(value: float, truth: float) -> float:
     >>> rounding(7.05, truth=7.046), rounding(7, truth=7.046), rounding(270, truth=272.2)
     (0.005, 0.05, 0.5)
     """
-    if truth == 0 or not np.isfinite([value, truth]).all():
+    if truth == 0 or not (math.isfinite(value) and math.isfinite(truth)):
         return 0.0
-    fewest = (1 if abs(truth) < LARGE else 2) - int(np.floor(np.log10(abs(truth))))
+    fewest = (1 if abs(truth) < LARGE else 2) - math.floor(math.log10(abs(truth)))
     for decimals in range(fewest, fewest + 6):
         if round(value, decimals) == value:
             return 0.5 * 10.0**-decimals
@@ -55,16 +56,18 @@ def rounding(value: float, truth: float) -> float:
 
 def near(values: Any, reference: dict[str, Any], rounded: bool = True) -> NDArray[np.bool_]:
     """Which of the values are near enough to the reference made by `margins`."""
-    given = np.array(values, dtype=float).ravel()
-    centre, margin = (np.array(reference[key], dtype=float) for key in ("centre", "margin"))
-    if given.shape != centre.shape:
-        return np.zeros(centre.shape, dtype=bool)
-    if rounded:
-        lost = [rounding(a, b) for a, b in zip(given.tolist(), centre.tolist(), strict=True)]
-        # A stored key that sets no limit goes on giving the marks that it always gave.
-        margin += np.minimum(lost, reference.get("coarsest", 1) * np.abs(centre))
-    with np.errstate(all="ignore"):
-        return (given == centre) | (np.abs(given - centre) <= margin * (1 + 1e-9))
+    given, centres = np.array(values, dtype=float).ravel().tolist(), reference["centre"]
+    if len(given) != len(centres):
+        return np.zeros(len(centres), dtype=bool)
+    # A stored key that sets no limit goes on giving the marks that it always gave.
+    coarsest = reference.get("coarsest", 1)
+
+    def is_near(value: float, centre: float, margin: float) -> bool:
+        if rounded:
+            margin += min(rounding(value, centre), coarsest * abs(centre))
+        return value == centre or abs(value - centre) <= margin * (1 + 1e-9)
+
+    return np.array(list(map(is_near, given, centres, reference["margin"])), dtype=bool)
 
 
 def nearer(values: Any, wrong: dict[str, Any], right: dict[str, Any]) -> bool:

@@ -20,7 +20,7 @@ from bayeslab.explore.base import Frame
 from bayeslab.explore.controls import Choices, written
 from bayeslab.messages import listing
 
-BYTES, SECONDS = 8_000_000, 36  # the allowance that all the explorers of one deck share
+BYTES, SECONDS = 7_500_000, 36  # the allowance that all the explorers of one deck share
 MARGIN = 0.1  # the share by which an explorer may overspend
 TRIALS = 3  # frames that find the background, and as many again that find what a frame costs
 COLOURS = 127  # and one more that is clear

@@ -19,10 +19,11 @@ def page(slides: list[Slide], voila: dict[str, Any] | None = None) -> str:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True
     )
-    font = maths_font("".join(part for slide in slides for part in slide.parts()))
+    parts = "".join(part for slide in slides for part in slide.parts())
+    font = data_url("font/woff", maths_font(parts)) if "<math" in parts else ""
     return templates.get_template("page.html.j2").render(
         slides=slides,
-        font=data_url("font/woff", font),
+        font=font,
         voila=voila,
         syntax_colours=HtmlFormatter(style="xcode").get_token_style_defs(".line"),
         nonce=secrets.token_hex(16),
