@@ -153,11 +153,12 @@ def _plainly_harmless(posterior: Sampled) -> bool:
     is_spread = np.arange(len(sd)) >= len(model.terms)
     slight = np.abs(pulls.sum(axis=1)) < SLIGHT_PULL * np.where(is_spread, PULL_ON_SPREAD, PULL)
     low, high = prior.quantiles(*ONE_SD)
-    # A spread's sd grows with its size, so one above its prior is judged in proportion.
-    width = (high - low) / 2 * np.where(is_spread, np.fmax(mean / high, 1), 1)
-    # A prior's end pulls without any slope. A spread's own end at zero is not the prior's doing.
     least, most = np.transpose([each.support for each in prior.priors])
-    room = np.minimum(most - mean, np.where(is_spread & (least == 0), np.inf, mean - least))
+    from_zero = is_spread & (least == 0)
+    # A spread's sd grows with its size, so one above its prior is judged in proportion.
+    width = (high - low) / 2 * np.where(from_zero, np.fmax(mean / high, 1), 1)
+    # A prior's end pulls without any slope. A spread's own end at zero is not the prior's doing.
+    room = np.minimum(most - mean, np.where(from_zero, np.inf, mean - least))
     return bool((slight & (sd < NARROWED * width) & (room > CLEAR * sd)).all())
 
 

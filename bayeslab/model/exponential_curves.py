@@ -23,8 +23,8 @@ WILD = 1000  # a start that misfits so many times as badly as a mean of zero is 
 MOST_STEPS = 20
 DAMPING, LEAST_DAMPING = 1e-5, 1e-11  # at first; each step then cuts or raises it tenfold
 SETTLED = 0.01  # a gain, in one row's share of the misfit, that is not worth another step
-STEPS_TO_CATCH_UP = 10
-MOST_RIVALS = 4
+STEPS_TO_CATCH_UP = 10  # at its present pace, or a curve is given up
+MOST_RIVALS = 4  # curves that are handed on
 NUMBERS_AT_ONCE = 200_000
 
 
@@ -128,9 +128,8 @@ class Curves:
 
             best = misfits.argmin()
             is_own = (who == best) | self._apart(means[who], means[best], misfits[best])
-            has_hope = (
-                misfits[who] - STEPS_TO_CATCH_UP * promised < self._outclassed * misfits[best]
-            )
+            could_reach = misfits[who] - STEPS_TO_CATCH_UP * promised
+            has_hope = could_reach < self._outclassed * misfits[best]
             who = who[is_own & has_hope & (promised > SETTLED * misfits[who] / self.n)]
         return means, misfits
 

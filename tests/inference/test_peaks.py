@@ -93,3 +93,10 @@ def test_a_ridge_of_no_width_is_a_peak_of_its_own():
     ridge = Mode(np.zeros(2), np.ones((2, 2)), 1.0, True)
     bell, same_bell = (Mode(np.full(2, 5 + h), np.eye(2), h, True) for h in (0, 0.001))
     assert distinct([bell, ridge, same_bell]) == [ridge, bell]
+
+
+@pytest.mark.parametrize("options", [{}, {"link": "log"}, {"family": "student_t"}])
+def test_a_model_that_has_been_sampled_gives_the_draws_of_a_new_one(options):
+    used, new = (bl.GLM("y ~ x", bl.load("flowers"), **options) for _ in range(2))
+    used.sample(300, seed=2)
+    assert (used.sample(seed=1).chains == new.sample(seed=1).chains).all()
