@@ -62,7 +62,8 @@ class Curves:
         """The coefficients to which these lead: the best first, and then any rivals."""
         gamma = beta @ self._to_gamma.T
         means, misfits = self._improve(gamma)
-        left, kept = np.argsort(misfits), []
+        kept: list[int] = []
+        left = np.argsort(misfits)
         left = left[misfits[left] <= self._outclassed * misfits[left[0]]]
         while len(left) and len(kept) < MOST_RIVALS:
             first, left = left[0], left[1:]
