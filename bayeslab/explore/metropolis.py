@@ -189,7 +189,7 @@ def _draw(walk: Walk, figure: Figure) -> Move:
     panels["C"].set(xlabel="step", xticklabels=["0", "       "])  # room for `last_step`
     under_axis = panels["C"].get_xaxis_text1_transform(10.5)[0]  # the middle of the ticks' labels
     # A tick's label cannot move, and a marker in its shape is far quicker to draw than text.
-    (last_step,) = panels["C"].plot(1, 0, color="#555555", mew=0, clip_on=False)
+    (last_step,) = panels["C"].plot(1, 0, color="#555555", lw=0, mew=0, clip_on=False)
     last_step.set(transform=under_axis, in_layout=False)
     numerals = {span: MarkerStyle(rf"$\mathdefault{{{span}}}$") for span in SPANS}
 

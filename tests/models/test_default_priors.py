@@ -123,8 +123,10 @@ def test_a_factors_defaults_do_not_widen_with_its_levels(family, terms):
     for levels in (2, 48):
         model = bl.GLM(f"y ~ {terms}", data | {"g": np.arange(960) % levels}, family)
         draws = model.sample_prior(seed=1).draws
-        widest.append(np.median([stats.iqr(draws[name]) for name in model.terms[-levels + 1 :]]))
-    assert widest[1] < 1.3 * widest[0]
+        # The central 95%. A sum of many t's has one t's sd, but a rounder middle: 1.3 its IQR.
+        widths = [stats.iqr(draws[name], rng=(2.5, 97.5)) for name in model.terms[-levels + 1 :]]
+        widest.append(np.median(widths))
+    assert widest[1] < 1.2 * widest[0]
 
 
 def test_separation_stays_finite():
