@@ -183,3 +183,11 @@ def test_a_teachers_own_notebook(browser, tmp_path):
 
         go_to(page, ".missing").get_by_text("the tables").click()
         expect(page.locator(".current h1")).to_have_text("Tables")
+
+
+def test_a_deck_without_formulas_opens_without_the_maths_font(browser, tmp_path):
+    deck = tmp_path / "plain.html"
+    exported(save(tmp_path / "plain.ipynb", text("Words alone", "slide")), deck)
+    assert "data:font" not in deck.read_text(encoding="utf-8")
+    with opened(browser, deck.as_uri()) as page:
+        expect(go_to(page, ".block.text")).to_contain_text("Words alone")
