@@ -20,13 +20,8 @@ from bayeslab.course.assignments.definition import shipped
 from bayeslab.course.assignments.store import Store
 from bayeslab.course.exercises.kinds import Numbers
 from benchmarks.solving import hand_in, worked
+from benchmarks.timing import PEAK_MEMORY
 
-# A child's peak memory starts from its parent's, so a small process stands between.
-MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 PRIVATE = """
 from bayeslab.course.exercises import exercise
 
@@ -43,7 +38,7 @@ def command(folder, *arguments):
     places = {f"JUPYTER_{x}_DIR": str(folder / ".jupyter") for x in ("CONFIG", "DATA", "RUNTIME")}
     start = time.perf_counter()
     done = subprocess.run(
-        [sys.executable, "-c", MEASURE, sys.executable, "-m", *arguments],
+        [sys.executable, "-c", PEAK_MEMORY, sys.executable, "-m", *arguments],
         cwd=folder,
         env=os.environ | places,
         capture_output=True,

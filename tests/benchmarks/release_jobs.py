@@ -14,41 +14,23 @@ import sys
 import tempfile
 import time
 import warnings
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
 import matplotlib.pyplot as plt
 import numpy as np
+from exploring import EVERY
 from simulating import MODELS, regression
 
 import bayeslab as bl
+from benchmarks.timing import PEAK_MEMORY
 
 SCRATCH = tempfile.TemporaryDirectory()
 BUDGET = 0.1  # seconds for which a quick call is repeated
 FIT_SIZES = [(100, 1, 2), (1000, 1, 2), (100_000, 20, 0), (10_000, 1, 200)]
 POSTERIOR_SIZES = [(100, 2), (1000, 2), (5000, 20)]
-EXPLORERS = {
-    'distribution("binomial")': "probability",
-    'distribution("poisson")': "mean",
-    'distribution("negative_binomial")': "theta",
-    'distribution("normal")': "mean",
-    "gamma()": "shape",
-    "update()": "n",
-    "logistic()": "beta2",
-    "logistic(seeds)": "x",
-    "coefficients(penguins)": "flipper_length_mm",
-    "gamma_regression()": "shape",
-    "offset()": "effect",
-    "sampler().set(steps=400)": "step_size",
-    "priors(seeds)": "x_mean",
-    "priors(penguins)": "flipper_length_mm_mean",
-}
-PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 LARGE = """
 import bayeslab as bl, simulating
 formula, data, options = simulating.regression("binomial", rows=rows, predictors=20)
@@ -89,8 +71,7 @@ def program(*arguments):
 
 
 def megabytes(*arguments):
-    """Its peak memory. A child's starts from its parent's, so a small process stands between."""
-    command = [sys.executable, "-c", PEAK, sys.executable, "-P", *map(str, arguments)]
+    command = [sys.executable, "-c", PEAK_MEMORY, sys.executable, "-P", *map(str, arguments)]
     return int(subprocess.run(command, check=True, capture_output=True).stdout) / 1e3
 
 
@@ -225,8 +206,10 @@ def explorers():
             times.append(time.process_time() - start)
         return median(times)
 
-    for call, control in EXPLORERS.items():
-        yield call, partial(move, call, control)
+    for call, control in EVERY.items():
+        with suppress(NameError, ValueError):  # the release has no such explorer
+            eval(call, names)
+            yield call, partial(move, call, control)
 
 
 def reading():

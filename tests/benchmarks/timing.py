@@ -3,6 +3,13 @@
 import time
 from statistics import median
 
+# A child's peak memory starts from its parent's, so a small process stands between.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def seconds(call, budget=0.4):
     """The median time of a warm call. One that outlasts the budget several times is timed once."""
