@@ -137,10 +137,8 @@ def _rough_pulls(posterior: Sampled) -> tuple[Array, Array, Array]:
     """
     prior = posterior.model.joint_prior
     subjects = prior.subjects(posterior.centred_points[:ENOUGH_DRAWS])
-    mean = np.ones(len(subjects)) @ subjects / len(subjects)
-    away = subjects - mean
-    covariance = away.T @ away / len(away)
-    sd = np.sqrt(np.diag(covariance))
+    covariance = np.atleast_2d(np.cov(subjects.T))
+    mean, sd = subjects.mean(axis=0), np.sqrt(np.diag(covariance))
     return covariance * prior.score(mean[None]) / sd[:, None], mean, sd
 
 

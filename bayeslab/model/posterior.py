@@ -24,7 +24,6 @@ FEW = 0.005  # a share of the draws that may lie so far out
 Sampler = Callable[[np.random.Generator, RunSize], Run]  # the run's draws are points
 
 
-@np.errstate(all="ignore")  # searches try wild values, and reject those that overflow
 def sampler(likelihood: Likelihood, prior: JointPrior) -> Sampler:
     """Choose the method, and do all of its work that is the same for every seed."""
     if model := as_normal_linear(likelihood, prior):

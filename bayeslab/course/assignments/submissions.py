@@ -199,11 +199,11 @@ class _Reader:
             for question, entry in record["answers"].items()
         ]
         for _, time, question, entry in sorted(entries, key=lambda each: each[:2]):
+            if len(json.dumps(entry)) > LARGEST_ANSWER:
+                raise ValueError("no handout records so much")
             if question in self.store.assignment.forms:
                 submission.answers[question] = entry["value"]
                 submission.time = time if entry["value"] else submission.time
-        if any(len(json.dumps(each)) > LARGEST_ANSWER for each in submission.answers.values()):
-            raise ValueError("no handout records so much")
         return submission
 
 
